@@ -1,0 +1,38 @@
+import type { Effect, ExecRequest, Outcome } from "./types.ts";
+
+/** Each counter is the first item of an array over shared memory. */
+export interface WorkerData {
+	source: string;
+	/** Raised by the host after each message it posts, to wake the worker. */
+	posted: Int32Array;
+	/** Raised by the worker at each effect, replayed ones included, for the watchdog. */
+	progress: Int32Array;
+}
+
+/** Fields named `term` hold Prolog text. */
+export interface StartMessage {
+	term: string;
+	replay: { hash: string; term: string }[];
+	skipOutputs: number;
+}
+
+export interface ReplyMessage {
+	term: string;
+}
+
+type FoundCall =
+	| { kind: "output"; text: string }
+	| { kind: "task"; text?: string }
+	| { kind: "exec"; operation: string; args: ExecRequest["args"] };
+
+type Report =
+	| { type: "loaded"; calls: { offset: number; call: FoundCall }[] }
+	| { type: "refused"; problems: { offset: number; message: string }[] }
+	| { type: "output" | "log"; text: string }
+	| { type: "ended"; outcome: Outcome };
+
+/** One line of JSON from Prolog to the worker. */
+export type Frame = Report | { type: "request"; request: Effect["request"] } | { type: "sleep"; seconds: number };
+
+/** From the worker to the host. */
+export type WorkerMessage = Report | { type: "effect"; effect: Effect };

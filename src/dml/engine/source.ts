@@ -1,0 +1,33 @@
+const MAX_SOURCE_BYTES = 1024 * 1024;
+
+/** The text that Prolog reads: the same whichever editor saved the file. */
+export function cleanSource(file: string, source: string): string {
+	if (Buffer.byteLength(source) > MAX_SOURCE_BYTES) {
+		throw new Error(`${file}:1:1: the program is over the limit of 1 MB of source`);
+	}
+	const text = source
+		.replace(/^\uFEFF/, "")
+		.replaceAll("\r\n", "\n")
+		.toWellFormed();
+	return text.endsWith("\n") ? text : `${text}\n`;
+}
+
+/** Turns Prolog's offsets, which count code points, into lines and columns that start at 1. */
+export function createLocator(source: string): (offset: number) => { line: number; column: number } {
+	const lineStarts: number[] = [];
+	let length = 0;
+	for (const line of source.split("\n")) {
+		lineStarts.push(length);
+		length += Array.from(line).length + 1;
+	}
+	return (offset) => {
+		let low = 0;
+		let high = lineStarts.length;
+		while (high - low > 1) {
+			const middle = (low + high) >>> 1;
+			if ((lineStarts[middle] ?? 0) <= offset) low = middle;
+			else high = middle;
+		}
+		return { line: low + 1, column: offset - (lineStarts[low] ?? 0) + 1 };
+	};
+}
