@@ -1,0 +1,60 @@
+import { whyStepMustWait } from "./decide-program.ts";
+import { stuckTask } from "./execution-context.ts";
+import type { Facts, Proposal, TurnInput } from "./inputs.ts";
+import { currentTask } from "./plan.ts";
+import { scopeStep } from "./scope.ts";
+import type { State } from "./state.ts";
+
+/** The conversation keeps the whole message; this much of it survives a compaction. */
+const MAX_GUIDANCE_LENGTH = 2000;
+
+export function proposeForTurn(state: State, input: TurnInput, facts: Facts): Proposal {
+	const isPlanning = state.planning.matches("drafting");
+	const isWorking = state.execution.matches({ active: "working" });
+	switch (input.type) {
+		case "reportStep":
+			return reportStep(state, input);
+		case "endReply":
+			if (isPlanning) return [{ type: "planning.stopped", asked: input.asksQuestion }];
+			return isWorking ? [{ type: "reply.ended", ...input.reply }] : [];
+		case "failTurn":
+			if (isPlanning) {
+				return [{ type: "planning.paused", pause: { reason: "model_error", detail: input.failure.message } }];
+			}
+			return isWorking ? [{ type: "provider.failed", failure: input.failure }] : [];
+		case "hearUser":
+			return hearUser(state, input, facts);
+		case "noteOtherTurn":
+			return [];
+	}
+}
+
+function reportStep(state: State, input: Extract<TurnInput, { type: "reportStep" }>): Proposal {
+	const task = currentTask(state.execution.context.plan);
+	if (!task || !state.execution.matches({ active: "working" })) {
+		return "No plan step is running, so there is nothing to report. Answer the user in plain text.";
+	}
+	const summary = input.summary.trim();
+	if (!summary) return "The summary is blank. Say what was done, or what blocks the step, and report again.";
+	if (input.status === "done" && input.failedSibling) {
+		return `Not recorded: the ${input.failedSibling} call before this one failed. Deal with that, then report again.`;
+	}
+	return [{ type: "task.reported", task: task.id, status: input.status, summary }];
+}
+
+function hearUser(state: State, input: Extract<TurnInput, { type: "hearUser" }>, facts: Facts): Proposal {
+	if (state.planning.matches("awaitingAnswer")) return [{ type: "planning.answered" }];
+	const spoke = { type: "user.spoke" as const, text: input.text.slice(0, MAX_GUIDANCE_LENGTH) };
+	if (state.execution.matches("active")) return [spoke];
+
+	// The step stopped to ask, so this message is its answer, and the step goes on in the user's own turn.
+	const { context } = state.execution;
+	const task = state.execution.matches({ paused: "stuck" }) ? stuckTask(context) : undefined;
+	if (!task?.step || whyStepMustWait(context, task.step, input)) return [];
+	return [
+		{ type: "plan.resumed", attempt: facts.freshId, grants: [] },
+		...scopeStep(context, task.step.tools, input.tools, input.cheapToRedeclare),
+		{ type: "task.started", task: task.id, inTurn: true },
+		spoke,
+	];
+}

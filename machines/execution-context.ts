@@ -1,0 +1,114 @@
+import type { StepOccasion } from "./actions.ts";
+import type { EventOf } from "./events.ts";
+import type { Outage } from "./outage.ts";
+import { addGrants, changeTask, currentTask, NO_PLAN, type Plan, type Task, taskById } from "./plan.ts";
+import { addEffect, approveTools, cutLastEffect, failedStep, NO_PROGRAM, type Program } from "./program.ts";
+import type { EffectRecord, Pause } from "./schemas.ts";
+
+/** How the model's turn on the current step is going. */
+interface Turn {
+	readonly reminded: boolean;
+	readonly owesAnswer: boolean;
+	/** Blank or cut-off replies. */
+	readonly emptyReplies: number;
+}
+
+export interface Execution {
+	readonly plan: Plan;
+	readonly program: Program;
+	/** Names the stretch of work since the last start or resume. Results of earlier ones are dropped. */
+	readonly attempt: string;
+	readonly scope: { readonly declared: readonly string[]; readonly withheld: readonly string[] };
+	readonly turn: Turn;
+	readonly outage: Outage | undefined;
+	readonly pause: Pause | undefined;
+	/** The answer, or why the plan failed. */
+	readonly result: string;
+}
+
+export const FRESH_TURN: Turn = { reminded: false, owesAnswer: false, emptyReplies: 0 };
+
+export const NO_EXECUTION: Execution = {
+	plan: NO_PLAN,
+	program: NO_PROGRAM,
+	attempt: "",
+	scope: { declared: [], withheld: [] },
+	turn: FRESH_TURN,
+	outage: undefined,
+	pause: undefined,
+	result: "",
+};
+
+const SKIPPED_SUMMARY = "Skipped by the user.";
+
+export function start({ id, attempt, kind, objective, grants, program }: EventOf<"plan.started">): Execution {
+	return {
+		...NO_EXECUTION,
+		attempt,
+		plan: { ...NO_PLAN, id, kind, objective, grants },
+		program: { ...NO_PROGRAM, ...program },
+	};
+}
+
+export function resume(context: Execution, { attempt, grants, tools }: EventOf<"plan.resumed">): Execution {
+	return {
+		...context,
+		attempt,
+		plan: { ...context.plan, grants: addGrants(context.plan.grants, grants) },
+		program: tools ? approveTools(context.program, tools) : context.program,
+		outage: undefined,
+		pause: undefined,
+	};
+}
+
+export function startTask(context: Execution, id: number): Execution {
+	const task = taskById(context.plan, id);
+	const plan = changeTask(context.plan, task, { status: "in_progress", starts: (task?.starts ?? 0) + 1 });
+	return { ...context, plan, turn: context.outage ? context.turn : FRESH_TURN };
+}
+
+export function stepOccasion(context: Execution, id: number): StepOccasion {
+	const task = taskById(context.plan, id);
+	if (!task?.starts) return "first";
+	if (context.outage) return "outage";
+	return task.status === "pending" ? "retry" : "interrupted";
+}
+
+/** Ends a task, and hands its summary to the program that waits for it. */
+export function finishTask(
+	context: Execution,
+	task: Task | undefined,
+	status: "done" | "blocked" | "skipped",
+	summary: string,
+): Execution {
+	if (!task?.step) return context;
+	const result: EffectRecord["result"] =
+		status === "blocked" ? { ok: false, reason: summary } : { ok: true, value: summary };
+	return {
+		...context,
+		plan: changeTask(context.plan, task, { status, summary }),
+		program: addEffect(context.program, { kind: "step", hash: task.step.hash, label: task.subject, result }),
+		outage: undefined,
+	};
+}
+
+/** The task behind the failed step that the program could not get past. A failed `task/N` has none. */
+export function stuckTask(context: Execution): Task | undefined {
+	return failedStep(context.program)?.effect.kind === "step" ? context.plan.tasks.at(-1) : undefined;
+}
+
+export function reopenFailedStep(context: Execution): Execution {
+	const plan = changeTask(context.plan, stuckTask(context), { status: "pending" });
+	return { ...context, plan, program: cutLastEffect(context.program), result: "" };
+}
+
+export function skipFailedStep(context: Execution, attempt: string): Execution {
+	const reopened = { ...reopenFailedStep(context), attempt, pause: undefined };
+	return finishTask(reopened, stuckTask(context), "skipped", SKIPPED_SUMMARY);
+}
+
+/** No task of a closed plan is still in progress. */
+export function close(context: Execution, openTaskBecomes: "pending" | "failed"): Execution {
+	const plan = changeTask(context.plan, currentTask(context.plan), { status: openTaskBecomes });
+	return { ...context, plan, pause: undefined, outage: undefined };
+}

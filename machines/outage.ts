@@ -1,0 +1,33 @@
+import type { ProviderFailure } from "./schemas.ts";
+
+const SECOND = 1000;
+const FIRST_WAIT = 5 * SECOND;
+const LONGEST_WAIT = 15 * 60 * SECOND;
+const LONGEST_OUTAGE = 6 * 60 * 60 * SECOND;
+const ODD_ERROR_WAIT = SECOND / 4;
+const MAX_ODD_ERRORS = 5;
+
+/** Provider failures in a row. */
+export interface Outage {
+	readonly since: number;
+	readonly failures: number;
+	/** Those that were neither a rate limit nor a server fault. */
+	readonly oddErrors: number;
+	readonly retryAt: number;
+	readonly message: string;
+}
+
+export function extendOutage(outage: Outage | undefined, failure: ProviderFailure): Outage {
+	const earlier = failure.afterSuccess ? undefined : outage;
+	const failures = (earlier?.failures ?? 0) + 1;
+	const isBusy = failure.kind === "busy";
+	const oddErrors = isBusy ? 0 : (earlier?.oddErrors ?? 0) + 1;
+	const wait = isBusy ? Math.min(FIRST_WAIT * 2 ** (failures - 1), LONGEST_WAIT) : ODD_ERROR_WAIT * oddErrors;
+	// A reset time that has already passed must not become a tight loop.
+	const retryAt = failure.resetAt === undefined ? failure.at + wait : Math.max(failure.resetAt, failure.at + SECOND);
+	return { since: earlier?.since ?? failure.at, failures, oddErrors, retryAt, message: failure.message };
+}
+
+export function isWorthWaitingOut(outage: Outage): boolean {
+	return outage.oddErrors < MAX_ODD_ERRORS && outage.retryAt - outage.since <= LONGEST_OUTAGE;
+}

@@ -1,0 +1,114 @@
+import { type Static, Type } from "typebox";
+
+export const Count = Type.Integer({ minimum: 0 });
+export const Id = Type.Integer({ minimum: 1 });
+export const Names = Type.Array(Type.String());
+
+/** Each is a command-line flag, without its dashes. */
+export const GRANTS = ["yes", "allow-bash", "allow-writes", "allow-drift"] as const;
+export const Grants = Type.Array(Type.Enum(GRANTS));
+export type Grants = Static<typeof Grants>;
+
+/** A tool as the user approved it. `schema` is a hash of its parameters. */
+export const ToolStamp = Type.Object({ name: Type.String(), schema: Type.String() });
+export type ToolStamp = Static<typeof ToolStamp>;
+
+export const Pause = Type.Object({
+	reason: Type.Enum([
+		"user",
+		"interrupted",
+		"approval",
+		"no_progress",
+		"model_error",
+		"checks",
+		"audit",
+		"budget",
+		"blocked",
+		"drift",
+		"journal",
+	]),
+	detail: Type.String(),
+	/** Present when a step waits for the user's consent to these tools. */
+	tools: Type.Optional(Type.Array(ToolStamp)),
+});
+export type Pause = Static<typeof Pause>;
+
+export const PlanKind = Type.Enum(["program", "task", "phase", "goal"]);
+export type PlanKind = Static<typeof PlanKind>;
+
+/** What a DML program asked of one pi turn, and which of its effects waits for the answer. */
+export const Step = Type.Object({
+	effect: Count,
+	hash: Type.String(),
+	tools: Names,
+	skills: Names,
+	expected: Type.String(),
+	/** Results of earlier steps that ran outside the conversation. */
+	context: Names,
+});
+export type Step = Static<typeof Step>;
+
+export const TaskSpec = Type.Object({
+	subject: Type.String(),
+	description: Type.String(),
+	phase: Type.Optional(Id),
+	blockedBy: Type.Optional(Type.Array(Id)),
+	checks: Type.Optional(Type.Array(Type.Object({ command: Type.String(), once: Type.Optional(Type.Boolean()) }))),
+	step: Type.Optional(Step),
+});
+export type TaskSpec = Static<typeof TaskSpec>;
+
+/** A step as it reads in the source, before anything runs. `heading` is the progress line that announces it. */
+export const OutlineStep = Type.Object({
+	title: Type.String(),
+	heading: Type.Optional(Type.String()),
+	executor: Type.Enum(["pi", "dml"]),
+	tools: Names,
+	skills: Names,
+});
+export type OutlineStep = Static<typeof OutlineStep>;
+
+export const Draft = Type.Object({
+	slug: Type.String(),
+	title: Type.String(),
+	source: Type.String(),
+	outline: Type.Array(OutlineStep),
+});
+export type Draft = Static<typeof Draft>;
+
+/** Everything that replay needs, so that a run outlives its file. */
+export const ProgramSpec = Type.Object({
+	path: Type.String(),
+	source: Type.String(),
+	args: Names,
+	seed: Count,
+	gasLimit: Id,
+	maxTokens: Id,
+	verbose: Type.Boolean(),
+	memory: Type.Array(Type.Object({ role: Type.Enum(["system", "user", "assistant"]), content: Type.String() })),
+	outline: Type.Array(OutlineStep),
+	/** Absent until the user has approved pi steps at all. */
+	approvedTools: Type.Optional(Type.Array(ToolStamp)),
+});
+export type ProgramSpec = Static<typeof ProgramSpec>;
+
+export const EffectRecord = Type.Object({
+	kind: Type.Enum(["step", "task", "exec", "clock"]),
+	hash: Type.String(),
+	label: Type.String(),
+	result: Type.Union([
+		Type.Object({ ok: Type.Literal(true), value: Type.Unknown() }),
+		Type.Object({ ok: Type.Literal(false), reason: Type.String() }),
+	]),
+});
+export type EffectRecord = Static<typeof EffectRecord>;
+
+export const ProviderFailure = Type.Object({
+	kind: Type.Enum(["busy", "credentials", "other"]),
+	message: Type.String(),
+	at: Count,
+	resetAt: Type.Optional(Count),
+	/** The model answered at least once since the last failure. */
+	afterSuccess: Type.Boolean(),
+});
+export type ProviderFailure = Static<typeof ProviderFailure>;

@@ -1,0 +1,104 @@
+import type { Event } from "./events.ts";
+import type { Execution } from "./execution-context.ts";
+import { currentTask } from "./plan.ts";
+import type { ToolStamp } from "./schemas.ts";
+import type { State } from "./state.ts";
+
+export const COMMIT_TOOL = "dc_plan_commit";
+export const REPORT_TOOL = "dc_step_report";
+
+/** Tools that start or steer plans. A step that could call one could escape its own plan. */
+const CONTROL_TOOLS = new Set([
+	COMMIT_TOOL,
+	REPORT_TOOL,
+	"dc_run",
+	"pi_agent_step",
+	"task_plan",
+	"phase_plan",
+	"goal_plan",
+	"plan_create",
+	"plan_read",
+	"plan_update",
+	"phase_check",
+	"goal_check",
+]);
+
+const BLOCKED_WHILE_PLANNING = ["edit", "write"];
+
+/** A tool that pi knows, as it would stand with no plan running. */
+export interface ToolFact extends ToolStamp {
+	/** `indirect`: not declared to the model, but reachable through the active codemode tool. */
+	readonly availability: "active" | "indirect" | "inactive";
+}
+
+export interface ToolProblem {
+	readonly kind: "control" | "missing" | "inactive";
+	readonly message: string;
+}
+
+export function isControlTool(name: string): boolean {
+	return CONTROL_TOOLS.has(name);
+}
+
+/** Why a step cannot have this tool. */
+export function toolProblem(name: string, tools: readonly ToolFact[]): ToolProblem | undefined {
+	if (isControlTool(name)) return { kind: "control", message: `"${name}" controls plans, so no step may use it.` };
+	const tool = tools.find((candidate) => candidate.name === name);
+	if (!tool) return { kind: "missing", message: `The tool "${name}" is not installed.` };
+	if (tool.availability !== "inactive") return undefined;
+	return { kind: "inactive", message: `The tool "${name}" is installed but not active.` };
+}
+
+/** The problem, and what the user can do about it. A plan never activates a tool. */
+export function explainToUser(name: string, problem: ToolProblem): string {
+	const remedies = {
+		control: "Take it out of the plan.",
+		missing: "Install the extension that provides it, or take it out of the plan.",
+		inactive: `Activate it first, for example by starting pi with --tools +${name}.`,
+	};
+	return `${problem.message} ${remedies[problem.kind]}`;
+}
+
+/**
+ * What to declare to the model for a step. Changing declarations costs most models their prompt cache, so once that is
+ * dear they widen to the whole plan's tools and stay. The gate is exact either way.
+ */
+export function scopeStep(
+	{ scope, program, plan }: Execution,
+	stepTools: readonly string[],
+	tools: readonly ToolFact[],
+	cheapToRedeclare: boolean,
+): Event[] {
+	const isCovered = plan.tasks.length > 0 && stepTools.every((name) => scope.declared.includes(name));
+	const widened = isCovered
+		? scope.declared
+		: [...(program.approvedTools ?? []).map(({ name }) => name), ...stepTools];
+	const declared = [...new Set(cheapToRedeclare ? stepTools : widened)].sort();
+	const withheld = tools
+		.filter(({ name, availability }) => availability === "active" && !declared.includes(name))
+		.map(({ name }) => name);
+	const isUnchanged = `${declared.join()}/${withheld.join()}` === `${scope.declared.join()}/${scope.withheld.join()}`;
+	return isUnchanged ? [] : [{ type: "tools.scoped", declared, withheld }];
+}
+
+/** The user's tools that are taken away at the moment. */
+export function withheldTools(state: State): readonly string[] {
+	return state.execution.matches({ active: "working" }) ? state.execution.context.scope.withheld : [];
+}
+
+/** Waymark's own tools that exist at the moment. */
+export function offeredTools(state: State): readonly string[] {
+	if (state.planning.matches("drafting")) return [COMMIT_TOOL];
+	return state.execution.matches({ active: "working" }) ? [REPORT_TOOL] : [];
+}
+
+/** The gate: why this call must not run now. */
+export function whyBlocked(state: State, tool: string): string | undefined {
+	if (state.planning.matches("drafting") && BLOCKED_WHILE_PLANNING.includes(tool)) {
+		return `${tool} is blocked while planning. Make the change a step of the plan, and finish with ${COMMIT_TOOL}.`;
+	}
+	if (!state.execution.matches({ active: "working" })) return undefined;
+	const allowed = [...(currentTask(state.execution.context.plan)?.step?.tools ?? []), REPORT_TOOL];
+	if (allowed.includes(tool)) return undefined;
+	return `${tool} is not among this step's tools (${allowed.join(", ")}). If the step needs it, report it as blocked.`;
+}

@@ -1,0 +1,70 @@
+import { initialTransition, type SnapshotFrom, transition } from "xstate";
+import type { Action } from "./actions.ts";
+import type { Event, PlanningEvent } from "./events.ts";
+import { execution } from "./execution.ts";
+import { planning } from "./planning.ts";
+
+export interface State {
+	readonly planning: SnapshotFrom<typeof planning>;
+	readonly execution: SnapshotFrom<typeof execution>;
+}
+
+export interface Evolved {
+	readonly state: State;
+	readonly actions: readonly Action[];
+}
+
+export const INITIAL_STATE: State = {
+	planning: initialTransition(planning)[0],
+	execution: initialTransition(execution)[0],
+};
+
+/** A plan is being written or carried out, or is paused. */
+export function isOpen(state: State): boolean {
+	return state.planning.hasTag("open") || state.execution.hasTag("open");
+}
+
+/** The state only makes sense while something is running in this process. */
+export function isInFlight(state: State): boolean {
+	return state.planning.matches("drafting") || state.execution.matches("active");
+}
+
+export function beginsPlan(event: Event): boolean {
+	return event.type === "planning.started" || event.type === "plan.started";
+}
+
+/** Folds events in order. Gives `undefined` if one of them cannot happen where it stands. */
+export function evolve(from: State, events: readonly Event[]): Evolved | undefined {
+	let state = from;
+	const actions: Action[] = [];
+	for (const event of events) {
+		const next = evolveOne(state, event);
+		if (!next) return undefined;
+		state = next.state;
+		actions.push(...next.actions);
+	}
+	return { state, actions };
+}
+
+function evolveOne(state: State, event: Event): Evolved | undefined {
+	if (event.type === "journal.restarted") return { state, actions: [] };
+	if (beginsPlan(event) && isOpen(state)) return undefined;
+	if (isPlanningEvent(event)) {
+		const before = event.type === "planning.started" ? INITIAL_STATE.planning : state.planning;
+		if (!before.can(event)) return undefined;
+		const [after, actions] = transition(planning, before, event);
+		return { state: { ...state, planning: after }, actions: actions.map(toAction) };
+	}
+	const before = event.type === "plan.started" ? INITIAL_STATE : state;
+	if (!before.execution.can(event)) return undefined;
+	const [after, actions] = transition(execution, before.execution, event);
+	return { state: { ...before, execution: after }, actions: actions.map(toAction) };
+}
+
+function isPlanningEvent(event: Event): event is PlanningEvent {
+	return event.type.startsWith("planning.");
+}
+
+function toAction({ type, params }: { type: string; params: unknown }): Action {
+	return (params === undefined ? { type } : { type, params }) as Action;
+}

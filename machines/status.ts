@@ -1,0 +1,59 @@
+import { currentPause, present } from "./decide.ts";
+import { damageToReport, type Fold } from "./journal.ts";
+import type { TaskStatus } from "./plan.ts";
+import type { Pause, PlanKind } from "./schemas.ts";
+import type { State } from "./state.ts";
+
+/** What `/waymark status --json` prints. Scripts depend on this shape. */
+export interface Status {
+	readonly state: "idle" | "planning" | "running" | "paused" | "done" | "failed" | "cancelled";
+	readonly kind?: PlanKind;
+	readonly pauseReason?: Pause["reason"];
+	readonly tasks: readonly { id: number; subject: string; status: TaskStatus; verified: boolean }[];
+	readonly answer: string;
+	readonly outputs: readonly string[];
+	readonly error: string;
+	readonly cost: number;
+}
+
+export const PLANNER_GAVE_UP = "The planner stopped three times without committing a plan.";
+
+/** Starting a run resets the planning, so any planning there is came after the last run. */
+export function isAboutPlanning({ planning }: State): boolean {
+	return !planning.matches("idle");
+}
+
+export function currentPlanId(state: State): string {
+	return isAboutPlanning(state) ? state.planning.context.id : state.execution.context.plan.id;
+}
+
+export function lifecycle(state: State): Status["state"] {
+	const { planning, execution } = state;
+	if (planning.matches("paused") || execution.matches("paused")) return "paused";
+	if (planning.hasTag("open")) return "planning";
+	if (isAboutPlanning(state)) return planning.matches("failed") ? "failed" : "idle";
+	if (execution.matches({ closed: "failed" })) return "failed";
+	if (execution.matches("active")) return "running";
+	if (execution.matches({ closed: "done" })) return "done";
+	return execution.matches("idle") ? "idle" : "cancelled";
+}
+
+export function statusOf(fold: Fold, live: boolean, cost: number): Status {
+	const state = present(fold, live);
+	const damage = damageToReport(fold);
+	const pause: Pause | undefined = damage ? { reason: "journal", detail: damage } : currentPause(state);
+	const stage = pause ? "paused" : lifecycle(state);
+	const { plan, program, result } = state.execution.context;
+	const showsRun = !isAboutPlanning(state);
+	const failure = showsRun ? result : PLANNER_GAVE_UP;
+	return {
+		state: stage,
+		...(stage !== "idle" && { kind: showsRun ? plan.kind : "program" }),
+		...(pause && { pauseReason: pause.reason }),
+		tasks: showsRun ? plan.tasks.map(({ id, subject, status }) => ({ id, subject, status, verified: false })) : [],
+		answer: stage === "done" ? result : "",
+		outputs: showsRun ? program.outputs.map(({ text }) => text) : [],
+		error: stage === "failed" ? failure : (pause?.detail ?? ""),
+		cost,
+	};
+}
