@@ -1,0 +1,35 @@
+import type { Services } from "../host/services.ts";
+import { errorMessage } from "../text.ts";
+import { cancel, waymark } from "./control.ts";
+import { dcPlan } from "./dc-plan.ts";
+import { dcRun } from "./dc-run.ts";
+import type { Handler } from "./handler.ts";
+import { dcList, dcSetup } from "./library.ts";
+import type { CommandName } from "./usage.ts";
+
+const HANDLERS: Record<CommandName, Handler> = {
+	dc: dcSetup,
+	"dc-plan": dcPlan,
+	"dc-run": dcRun,
+	"dc-list": dcList,
+	"dc-cancel": cancel,
+	waymark,
+};
+
+/** With a UI a command returns as soon as its run starts, so that the user can cancel. Without one it must wait. */
+export async function runCommand(services: Services, name: CommandName, args: string): Promise<void> {
+	const { host, headless } = services;
+	const { hasUI } = host.ctx;
+	try {
+		const reply = await HANDLERS[name](services, args);
+		if (host.isClosed) return;
+		if (reply.kind === "started") {
+			if (!hasUI) await headless.follow();
+		} else if (!hasUI) await headless.answer(reply.text);
+		else if (reply.kind === "text") host.tell(reply.text);
+	} catch (error) {
+		if (host.isClosed) return;
+		if (hasUI) host.tell(errorMessage(error), "error");
+		else headless.refuse(errorMessage(error));
+	}
+}

@@ -1,0 +1,39 @@
+const GRANT_FLAGS = ["--yes", "--allow-bash", "--allow-writes", "--allow-drift"];
+
+interface Usage {
+	readonly synopsis: string;
+	readonly description: string;
+	/** A flag that ends in `=` takes any value. One with `=value` takes only the listed values. */
+	readonly flags: readonly string[];
+	/** The flags of each verb. */
+	readonly verbs?: Readonly<Record<string, readonly string[]>>;
+}
+
+const commands = {
+	dc: { synopsis: "", description: "Set up .pi/deepclause and show help", flags: [] },
+	"dc-plan": {
+		synopsis: "<request> [--name=slug] [--context=branch|turn] [--run] [--yes]",
+		description: "Write an executable plan",
+		flags: ["--name=", "--context=branch", "--context=turn", "--run", "--debug", ...GRANT_FLAGS],
+	},
+	"dc-run": {
+		synopsis: "<skill or path> [args] [--context=turn|branch|isolated] [--verbose] [--yes]",
+		description: "Run a DML plan or skill",
+		flags: ["--context=turn", "--context=branch", "--context=isolated", "--verbose", "--debug", ...GRANT_FLAGS],
+	},
+	"dc-list": { synopsis: "", description: "List DML skills and plans", flags: [] },
+	"dc-cancel": { synopsis: "", description: "Cancel the current plan", flags: [] },
+	waymark: {
+		synopsis: "[status [--json]|pause|resume|cancel|log]",
+		description: "Show or steer the current plan",
+		flags: ["--json"],
+		verbs: { status: ["--json"], pause: [], resume: GRANT_FLAGS, cancel: [], log: [] },
+	},
+} satisfies Record<string, Usage>;
+
+export type CommandName = keyof typeof commands;
+export const COMMANDS: Readonly<Record<CommandName, Usage>> = commands;
+
+export function usageOf(name: CommandName): string {
+	return `/${name} ${COMMANDS[name].synopsis}`.trim();
+}

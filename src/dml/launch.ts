@@ -1,0 +1,49 @@
+import { randomInt } from "node:crypto";
+import { contentText } from "@earendil-works/pi-ai";
+import type { Launch } from "../../machines/inputs.ts";
+import type { Grants } from "../../machines/schemas.ts";
+import type { Host } from "../host/host.ts";
+import type { DmlConfig } from "../host/settings.ts";
+import type { MemoryMessage } from "./engine/types.ts";
+import { hasPiSteps, type Preflight } from "./preflight.ts";
+
+const TURN_MESSAGES = 2;
+
+/** Gathers all that a run depends on, for the journal. The user has approved what `checked` shows. */
+export function prepareLaunch(
+	host: Host,
+	checked: Preflight,
+	config: DmlConfig,
+	args: string[],
+	grants: Grants,
+): Launch {
+	const { gasLimit, maxTokens, verbose } = config;
+	return {
+		objective: checked.title,
+		grants,
+		program: {
+			...checked.file,
+			args,
+			seed: randomInt(2 ** 31),
+			gasLimit,
+			maxTokens,
+			verbose,
+			memory: importedMemory(host, config),
+			outline: checked.outline,
+			...(hasPiSteps(checked) && { approvedTools: checked.tools }),
+		},
+	};
+}
+
+function importedMemory({ ctx }: Host, { contextMode, branchMessageLimit }: DmlConfig): MemoryMessage[] {
+	if (contextMode === "isolated") return [];
+	return ctx.sessionManager
+		.buildSessionProjection()
+		.messages.flatMap((message): MemoryMessage[] => {
+			if (message.role === "compactionSummary") return [{ role: "system", content: message.summary }];
+			if (message.role !== "user" && message.role !== "assistant") return [];
+			const content = contentText(message.content).trim();
+			return content ? [{ role: message.role, content }] : [];
+		})
+		.slice(contextMode === "turn" ? -TURN_MESSAGES : -branchMessageLimit);
+}

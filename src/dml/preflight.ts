@@ -1,0 +1,67 @@
+import type { Draft, OutlineStep, ToolStamp } from "../../machines/schemas.ts";
+import { explainToUser, toolProblem } from "../../machines/scope.ts";
+import { knownTools, loadedSkills } from "../host/facts.ts";
+import type { Host } from "../host/host.ts";
+import { loadProgram } from "./engine/engine.ts";
+import type { Engine } from "./engine/types.ts";
+import type { ProgramFile } from "./library.ts";
+import { readMetadata } from "./metadata.ts";
+import { callProblems, outlineOf } from "./outline.ts";
+
+/** A program that parses, and whose tools are all there. Its engine is still open: run it or close it. */
+export interface Preflight {
+	readonly file: ProgramFile;
+	readonly engine: Engine;
+	readonly title: string;
+	readonly outline: OutlineStep[];
+	readonly tools: ToolStamp[];
+	/** Tools whose schema has changed, as the planner saw them. */
+	readonly changedTools: readonly ToolStamp[];
+	readonly missingSkills: readonly string[];
+}
+
+/** Throws with everything that rules the program out. */
+export async function preflight(host: Host, file: ProgramFile, signal: AbortSignal | undefined): Promise<Preflight> {
+	const metadata = readMetadata(file);
+	const known = knownTools(host);
+	const skills = loadedSkills(host);
+	const engine = await loadProgram(file.path, file.source, signal);
+	const outline = outlineOf(engine.calls);
+	const required = new Set([...metadata.requiredTools, ...outline.flatMap((step) => step.tools)]);
+	const problems = callProblems(file.path, engine.calls);
+	for (const name of required) {
+		const problem = toolProblem(name, known);
+		if (problem) problems.push(`${file.path}: ${explainToUser(name, problem)}`);
+	}
+	if (problems.length > 0) {
+		engine.close();
+		throw new Error(problems.join("\n"));
+	}
+	const tools = known.filter(({ name }) => required.has(name)).map(({ name, schema }) => ({ name, schema }));
+	return {
+		file,
+		engine,
+		title: metadata.title || file.path,
+		outline,
+		tools,
+		changedTools: metadata.stamps.filter((stamp) =>
+			tools.some(({ name, schema }) => name === stamp.name && schema !== stamp.schema),
+		),
+		missingSkills: [...new Set(outline.flatMap((step) => step.skills))].filter((name) => !skills.includes(name)),
+	};
+}
+
+export function hasPiSteps({ outline }: Preflight): boolean {
+	return outline.some((step) => step.executor === "pi");
+}
+
+export function needsModel(checked: Preflight): boolean {
+	return hasPiSteps(checked) || checked.engine.calls.some((call) => call.kind === "task");
+}
+
+/** A draft passes the same preflight as a run, so what the user approves can run. */
+export async function inspectDraft(host: Host, slug: string, source: string, signal: AbortSignal): Promise<Draft> {
+	const { engine, title, outline } = await preflight(host, { path: `plans/${slug}.dml`, source }, signal);
+	engine.close();
+	return { slug, title, source, outline };
+}

@@ -1,0 +1,152 @@
+import { isPlanFile, type Program } from "../../machines/program.ts";
+import type { Host } from "../host/host.ts";
+import { errorMessage, lines } from "../text.ts";
+import { performEffect } from "./effects.ts";
+import { loadProgram } from "./engine/engine.ts";
+import type { Effect, EffectResult, Engine, Outcome } from "./engine/types.ts";
+
+/** Keeps an engine in step with the journal. Starting and resuming are the same: replay what is there, then go live. */
+export class ProgramRunner {
+	readonly #host: Host;
+	#loaded: Engine | undefined;
+	#run: ProgramRun | undefined;
+
+	constructor(host: Host) {
+		this.#host = host;
+	}
+
+	/** Calls `start`, and lets the run that it begins use the engine that the preflight has already booted. */
+	startOn(engine: Engine, start: () => void): void {
+		this.#loaded = engine;
+		try {
+			start();
+		} finally {
+			this.#loaded?.close();
+			this.#loaded = undefined;
+		}
+	}
+
+	evaluate(): void {
+		if (this.#run && !this.#run.signal.aborted) return this.#run.advance();
+		const run = new ProgramRun(this.#host);
+		const loaded = this.#loaded;
+		this.#run = run;
+		this.#loaded = undefined;
+		this.#host.spawn(() => run.start(loaded));
+	}
+}
+
+/** One engine, for one attempt. */
+class ProgramRun {
+	readonly signal: AbortSignal;
+	readonly #host: Host;
+	readonly #attempt: string;
+	#engine: Engine | undefined;
+	#waitingFor: Effect | undefined;
+	#unprinted: string[] = [];
+
+	constructor(host: Host) {
+		this.#host = host;
+		this.signal = host.runSignal;
+		this.#attempt = host.state.execution.context.attempt;
+	}
+
+	async start(loaded: Engine | undefined): Promise<void> {
+		const outcome = await this.#evaluate(loaded).catch(
+			(error: unknown): Outcome => ({ kind: "error", message: errorMessage(error) }),
+		);
+		await this.#untilEvaluating();
+		if (this.signal.aborted || outcome.kind === "closed") return;
+		this.#flushOutput();
+		const attempt = this.#attempt;
+		if (outcome.kind === "diverged") this.#host.dispatch({ type: "diverge", attempt, index: outcome.index });
+		else this.#host.dispatch({ type: "endProgram", attempt, ...conclude(outcome, this.#program) });
+	}
+
+	/** Answers the effect that the engine waits for if the journal holds its result, and otherwise performs it. */
+	advance(): void {
+		const effect = this.#waitingFor;
+		if (!effect || this.signal.aborted) return;
+		const settled = this.#program.effects[effect.index];
+		if (settled) {
+			this.#waitingFor = undefined;
+			this.#engine?.reply(settled.result as EffectResult);
+		} else if (this.#host.state.execution.matches({ active: "evaluating" })) {
+			this.#flushOutput();
+			this.#host.spawn(() => performEffect(this.#host, effect, this.#attempt, this.signal));
+		}
+	}
+
+	get #program(): Program {
+		return this.#host.state.execution.context.program;
+	}
+
+	async #evaluate(loaded: Engine | undefined): Promise<Outcome> {
+		const { path, source, args, memory, seed, gasLimit, verbose, effects, outputs } = this.#program;
+		const params = { workspace_path: this.#host.ctx.cwd, trace: verbose, gas_limit: gasLimit };
+		const engine = loaded ?? (await loadProgram(path, source, this.signal));
+		this.#engine = engine;
+		this.signal.addEventListener("abort", () => engine.close());
+		return engine.run({
+			args,
+			params,
+			memory,
+			seed,
+			gasLimit,
+			replay: effects.map(({ hash, result }) => ({ hash, result: result as EffectResult })),
+			skipOutputs: outputs.length,
+			onOutput: (text) => this.#print(text),
+			onLog: (text) => verbose && this.#host.tell(text),
+			onEffect: (effect) => {
+				this.#waitingFor = effect;
+				this.advance();
+			},
+		});
+	}
+
+	/** Lines printed in a burst share one journal entry. */
+	#print(text: string): void {
+		if (this.#unprinted.push(text) > 1) return;
+		this.#host.spawn(async () => {
+			await new Promise(setImmediate);
+			await this.#untilEvaluating();
+			this.#flushOutput();
+		});
+	}
+
+	#flushOutput(): void {
+		const printed = this.#unprinted.splice(0);
+		if (printed.length === 0 || this.signal.aborted) return;
+		this.#host.dispatch({ type: "print", attempt: this.#attempt, lines: printed });
+		if (!this.#host.ctx.hasUI) this.#host.tell(printed.join("\n"));
+	}
+
+	/** A step that goes on in the user's own turn is already at work while the engine replays its way there. */
+	#untilEvaluating(): Promise<void> {
+		return this.#host.until(
+			() => this.signal.aborted || this.#host.state.execution.matches({ active: "evaluating" }),
+		);
+	}
+}
+
+function conclude(
+	outcome: Exclude<Outcome, { kind: "closed" | "diverged" }>,
+	program: Program,
+): { ending: "answered" | "failed" | "crashed"; text: string } {
+	const last = program.effects.at(-1);
+	const cause = last && !last.result.ok && `${last.label}: ${last.result.reason}`;
+	switch (outcome.kind) {
+		case "answered":
+			// Older plans say that they failed by answering from a fallback clause.
+			if (outcome.fallback && isPlanFile(program)) return { ending: "failed", text: lines(outcome.text, cause) };
+			return { ending: "answered", text: outcome.text };
+		case "succeeded":
+			return { ending: "answered", text: "" };
+		case "gave_up":
+			return { ending: "failed", text: lines(outcome.text, cause) };
+		case "no_solution":
+			return { ending: "failed", text: lines("The program has no solution: agent_main failed.", cause) };
+		case "error":
+			return { ending: "crashed", text: outcome.message };
+	}
+}

@@ -1,0 +1,37 @@
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import { contentText } from "@earendil-works/pi-ai";
+import { briefAfterCompaction } from "../prompts/brief.ts";
+import { opensPlanning } from "../prompts/planner.ts";
+import { GUIDANCE_MESSAGE } from "./entry-types.ts";
+import type { Host } from "./host.ts";
+
+/** Changes what one request sees. Nothing here is stored, and the result is the same each time, so caches hold. */
+export function shapeContext(host: Host): void {
+	host.pi.on("context", ({ messages }) => {
+		const shaped = withBrief(host, withoutEarlierTalk(host, messages));
+		return shaped === messages ? undefined : { messages: shaped };
+	});
+}
+
+function withoutEarlierTalk({ state: { planning } }: Host, messages: AgentMessage[]): AgentMessage[] {
+	if (!planning.matches("drafting") || !planning.context.hidesEarlierTalk) return messages;
+	const start = messages.findIndex(
+		(message) => message.role === "user" && opensPlanning(contentText(message.content), planning.context),
+	);
+	return start > 0 ? messages.slice(start) : messages;
+}
+
+/** A summary can drop the plan or misstate it, so the journal's account follows it. */
+function withBrief(host: Host, messages: AgentMessage[]): AgentMessage[] {
+	const state = host.journal.cursor.stateAtCompaction;
+	const content = state && briefAfterCompaction(state);
+	const summary = content ? messages.findIndex((message) => message.role === "compactionSummary") : -1;
+	if (!content || summary < 0) return messages;
+	return messages.toSpliced(summary + 1, 0, {
+		role: "custom",
+		customType: GUIDANCE_MESSAGE,
+		content,
+		display: false,
+		timestamp: messages[summary]?.timestamp ?? 0,
+	});
+}

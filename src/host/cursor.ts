@@ -1,0 +1,68 @@
+import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { EMPTY_FOLD, type Fold, foldEntry, type JournalEntry, noteLostLine } from "../../machines/journal.ts";
+import { withheldTools } from "../../machines/scope.ts";
+import { isInFlight, type State } from "../../machines/state.ts";
+import { currentPlanId } from "../../machines/status.ts";
+import { isJournalEntry } from "./entry-types.ts";
+import type { Ledger, Meter } from "./ledger.ts";
+
+/** What the session says at one entry. All of it can be read again from the entries. */
+export interface Cursor {
+	readonly fold: Fold;
+	readonly meter: Meter | undefined;
+	/** What a step withheld when pi last saved the tool set. pi restores that narrow set, so these are owed. */
+	readonly owedTools: readonly string[];
+	readonly stateAtCompaction: State | undefined;
+}
+
+const START: Cursor = { fold: EMPTY_FOLD, meter: undefined, owedTools: [], stateAtCompaction: undefined };
+
+export function advance(cursor: Cursor, entry: SessionEntry, ledger: Ledger): Cursor {
+	if (isJournalEntry(entry)) return advanceJournal(cursor, entry, ledger);
+	const next = { ...cursor, meter: ledger.book(cursor.meter, entry) };
+	if (entry.type === "compaction") return { ...next, stateAtCompaction: cursor.fold.state };
+	if (!savesToolSet(entry)) return next;
+	if (!cursor.fold.damage) return { ...next, owedTools: withheldTools(cursor.fold.state) };
+	// With the journal in doubt, what pi saw taken away is the best record of it.
+	return { ...next, owedTools: [...cursor.owedTools, ...removedTools(entry)] };
+}
+
+function advanceJournal(cursor: Cursor, entry: CustomEntry, ledger: Ledger): Cursor {
+	const fold = foldEntry(cursor.fold, entry.id, entry.data);
+	if (fold.damage?.lostEntries) return { ...cursor, fold, meter: undefined };
+	if (cursor.meter && !recordsInterruption(entry.data as JournalEntry)) ledger.clock(cursor.meter, entry);
+	const stopped = cursor.meter && { planId: cursor.meter.planId };
+	const running = { planId: currentPlanId(fold.state), lastSeen: Date.parse(entry.timestamp) };
+	return { ...cursor, fold, meter: isInFlight(fold.state) ? running : stopped };
+}
+
+/** Such an entry is written when the session is next used, which can be days after the work stopped. */
+function recordsInterruption({ events: [first] }: JournalEntry): boolean {
+	return first?.type === "journal.restarted" || (!!first && "pause" in first && first.pause.reason === "interrupted");
+}
+
+function savesToolSet(entry: SessionEntry): boolean {
+	if (entry.type !== "message" || entry.message.role !== "system") return false;
+	return Boolean(entry.message.toolsAdded?.length || entry.message.toolsRemoved?.length);
+}
+
+function removedTools(entry: SessionEntry): string[] {
+	const removed = entry.type === "message" && entry.message.role === "system" ? entry.message.toolsRemoved : [];
+	return removed?.map(({ name }) => name) ?? [];
+}
+
+/** Reads every branch, since spend is summed over all of them, and gives the cursor at the leaf. */
+export function readTree(entries: readonly SessionEntry[], leafId: string | null, ledger: Ledger): Cursor {
+	const lastChild = new Map(entries.map((entry) => [entry.parentId, entry.id]));
+	const cursors = new Map<string | null, Cursor>([[null, START]]);
+	let previous = START;
+	for (const entry of entries) {
+		// When the parent's line is lost, the sound part of the branch ends with the line before it.
+		const parent = cursors.get(entry.parentId) ?? { ...previous, fold: noteLostLine(previous.fold, entry.id) };
+		previous = advance(parent, entry, ledger);
+		cursors.set(entry.id, previous);
+		// Holding every past state would take memory that grows with the square of the plan.
+		if (lastChild.get(entry.parentId) === entry.id && entry.parentId !== leafId) cursors.delete(entry.parentId);
+	}
+	return cursors.get(leafId) ?? START;
+}

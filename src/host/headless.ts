@@ -1,0 +1,101 @@
+import { writeSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Status } from "../../machines/status.ts";
+import { plainText } from "../text.ts";
+import { describeStanding } from "../ui/standing.ts";
+import type { Delivery } from "./delivery.ts";
+import { STATUS_MESSAGE } from "./entry-types.ts";
+import type { Host } from "./host.ts";
+
+const EXIT_CODES: Record<Status["state"], number> = {
+	idle: 0,
+	done: 0,
+	failed: 1,
+	cancelled: 1,
+	paused: 2,
+	planning: 2,
+	running: 2,
+};
+
+/** Print and JSON modes, where pi exits as soon as the prompt returns, and the exit code is the verdict. */
+export class Headless {
+	readonly #host: Host;
+	readonly #delivery: Delivery;
+	#isFollowing = false;
+
+	constructor(host: Host, delivery: Delivery) {
+		this.#host = host;
+		this.#delivery = delivery;
+	}
+
+	/** Waits for the plan that a command has started or resumed, and reports how it ended. */
+	async follow(): Promise<void> {
+		this.#isFollowing = true;
+		await this.#host.until(() => this.#host.isAtRest);
+		this.#isFollowing = false;
+		await this.#conclude();
+	}
+
+	/** A plain prompt can set a plan going too, by answering its question. Then no command is there to wait. */
+	followUserTurns(): void {
+		const host = this.#host;
+		if (host.ctx.hasUI) return;
+		let hasRun = false;
+		host.pi.on("agent_start", () => {
+			hasRun ||= host.isLive && !this.#isFollowing;
+		});
+		host.pi.on("agent_settled", async () => {
+			if (!hasRun) return;
+			// pi runs a prompt sent from here once this handler returns, and waits for it.
+			await host.until(() => host.isAtRest || this.#delivery.isSending);
+			if (host.isClosed || this.#delivery.isSending) return;
+			hasRun = false;
+			await this.#conclude();
+		});
+	}
+
+	async answer(text: string): Promise<void> {
+		if (this.#host.ctx.mode === "print") await writeStdout(text);
+		else this.#host.tell(text);
+		this.#end(this.#host.status);
+	}
+
+	refuse(reason: string): void {
+		this.#host.tell(reason, "error");
+		process.exitCode = 1;
+		this.#end({ ...this.#host.status, error: reason });
+	}
+
+	async #conclude(): Promise<void> {
+		const host = this.#host;
+		if (host.isClosed) return;
+		const { status } = host;
+		host.tell(describeStanding(host));
+		const exitCode = EXIT_CODES[status.state];
+		// With several prompts on one command line, a later success must not hide an earlier failure.
+		if (exitCode !== 0) process.exitCode = exitCode;
+		const answer = host.state.planning.context.savedAs ?? status.answer;
+		if (answer && host.ctx.mode === "print") await writeStdout(answer);
+		this.#end(status);
+	}
+
+	/** Without a last message of ours, pi would print the model's previous reply and set the exit code by it. */
+	#end(status: Status): void {
+		this.#host.pi.sendMessage({ customType: STATUS_MESSAGE, content: [], display: false, details: status });
+	}
+}
+
+/** pi sends `process.stdout` to standard error in these modes, and a pipe takes a large text only in parts. */
+async function writeStdout(text: string): Promise<void> {
+	const bytes = Buffer.from(`${process.stdout.isTTY ? plainText(text) : text}\n`);
+	for (let written = 0; written < bytes.length; ) {
+		try {
+			written += writeSync(1, bytes, written);
+		} catch (error) {
+			const { code } = error as NodeJS.ErrnoException;
+			if (code === "EPIPE") return;
+			if (code !== "EAGAIN") throw error;
+			await sleep(1);
+		}
+	}
+}

@@ -1,0 +1,176 @@
+import { randomUUID } from "node:crypto";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Action } from "../../machines/actions.ts";
+import { decide, present } from "../../machines/decide.ts";
+import type { Input } from "../../machines/inputs.ts";
+import { withheldTools } from "../../machines/scope.ts";
+import { isInFlight, type State } from "../../machines/state.ts";
+import { currentPlanId, type Status, statusOf } from "../../machines/status.ts";
+import { errorMessage, plainText } from "../text.ts";
+import { Journal } from "./journal.ts";
+import type { Spend } from "./ledger.ts";
+import { reconcileTools } from "./tool-scope.ts";
+
+/** pi announces the end of a run, but not that of a branch summary, so waiting also looks now and then. */
+const POLL_MS = 100;
+
+/** The loop between pi and the machines: decide, append, reconcile, act. It holds live handles and no protocol state. */
+export class Host {
+	readonly pi: ExtensionAPI;
+	readonly ctx: ExtensionContext;
+	readonly journal: Journal;
+	readonly #perform: (action: Action) => void;
+	readonly #listeners = new Set<() => void>();
+	#run: AbortController | undefined;
+	#moment = new AbortController();
+	#jobs = 0;
+	#closed = false;
+
+	constructor(pi: ExtensionAPI, ctx: ExtensionContext, perform: (action: Action) => void) {
+		this.pi = pi;
+		this.ctx = ctx;
+		this.journal = new Journal(pi, ctx.sessionManager);
+		this.#perform = perform;
+	}
+
+	get state(): State {
+		return present(this.journal.cursor.fold, this.isLive);
+	}
+
+	get status(): Status {
+		return statusOf(this.journal.cursor.fold, this.isLive, this.spend.dollars);
+	}
+
+	get spend(): Spend {
+		return this.journal.spend(currentPlanId(this.journal.cursor.fold.state), this.isLive ? Date.now() : undefined);
+	}
+
+	get isLive(): boolean {
+		return this.#run !== undefined;
+	}
+
+	/** After this, `pi` and `ctx` throw when used. */
+	get isClosed(): boolean {
+		return this.#closed;
+	}
+
+	/** Nothing is running, and nothing will start by itself. */
+	get isAtRest(): boolean {
+		return this.#closed || (!this.isLive && this.#jobs === 0 && this.ctx.isIdle());
+	}
+
+	/** Aborts when the plan stops running. */
+	get runSignal(): AbortSignal {
+		return this.#run?.signal ?? AbortSignal.abort();
+	}
+
+	/** Aborts at the next change of state, so that a dialog cannot outlive the question it asks. */
+	get momentSignal(): AbortSignal {
+		return this.#moment.signal;
+	}
+
+	/** Reads, decides and appends without yielding. Returns the reason if the input is refused. */
+	dispatch(input: Input): string | undefined {
+		if (this.#closed) return "The session has ended.";
+		const { fold } = this.journal.cursor;
+		const withheld = withheldTools(this.state);
+		const facts = { live: this.isLive, attended: this.ctx.hasUI, freshId: randomUUID().slice(0, 8) };
+		const decision = decide(fold, input, facts);
+		if ("refusal" in decision) return decision.refusal;
+		if (!decision.entry) return undefined;
+
+		try {
+			this.journal.append(decision.entry);
+		} catch (error) {
+			// Work that cannot be recorded must not go on.
+			this.interrupt();
+			throw error;
+		}
+		if (isInFlight(this.journal.cursor.fold.state)) this.#run ??= new AbortController();
+		else this.#endRun();
+		this.#changed(withheld);
+		for (const action of decision.actions) this.#perform(action);
+		return undefined;
+	}
+
+	/** As `dispatch`, for a caller that passes refusals on as errors. */
+	demand(input: Input): void {
+		const refusal = this.dispatch(input);
+		if (refusal) throw new Error(refusal);
+	}
+
+	/** Ends whatever is live and writes nothing. Work in flight then reads as interrupted. */
+	interrupt(): void {
+		const withheld = withheldTools(this.state);
+		this.#endRun();
+		this.#changed(withheld);
+	}
+
+	close(): void {
+		this.interrupt();
+		this.#closed = true;
+		this.refresh();
+	}
+
+	/** Runs work in the background. If it throws, the plan stops rather than hangs. */
+	spawn(job: () => Promise<void>): void {
+		this.#jobs++;
+		void job()
+			.catch((error: unknown) => {
+				if (this.#closed) return;
+				this.interrupt();
+				this.tell(`Waymark stopped: ${errorMessage(error)}`, "error");
+			})
+			.finally(() => {
+				this.#jobs--;
+				this.refresh();
+			});
+	}
+
+	/** A line for the user: a notice in the UI, else standard error. */
+	tell(text: string, level: "info" | "warning" | "error" = "info"): void {
+		if (this.#closed) return;
+		if (this.ctx.hasUI) this.ctx.ui.notify(plainText(text), level);
+		else process.stderr.write(`${plainText(text)}\n`);
+	}
+
+	subscribe(listener: () => void): () => void {
+		this.#listeners.add(listener);
+		return () => this.#listeners.delete(listener);
+	}
+
+	/** Tells waiters and displays to look again. */
+	refresh(): void {
+		for (const listener of this.#listeners) listener();
+	}
+
+	/** Resolves once `condition` holds, or the session has ended. */
+	async until(condition: () => boolean): Promise<void> {
+		while (!this.#closed && !condition()) {
+			const { promise, resolve } = Promise.withResolvers<void>();
+			const unsubscribe = this.subscribe(resolve);
+			const timer = setTimeout(resolve, POLL_MS);
+			await promise;
+			unsubscribe();
+			clearTimeout(timer);
+		}
+	}
+
+	/** Resolves to false if `signal` aborts first. */
+	async untilIdle(signal: AbortSignal): Promise<boolean> {
+		await this.until(() => signal.aborted || this.ctx.isIdle());
+		return !signal.aborted;
+	}
+
+	#endRun(): void {
+		this.#run?.abort();
+		this.#run = undefined;
+	}
+
+	#changed(withheldBefore: readonly string[]): void {
+		this.#moment.abort();
+		this.#moment = new AbortController();
+		reconcileTools(this.pi, this.state, withheldBefore);
+		this.refresh();
+	}
+}

@@ -1,0 +1,12 @@
+import type { ProgramRunner } from "../dml/runner.ts";
+import type { Delivery } from "./delivery.ts";
+import type { Headless } from "./headless.ts";
+import type { Host } from "./host.ts";
+
+/** The live parts of one session. */
+export interface Services {
+	readonly host: Host;
+	readonly delivery: Delivery;
+	readonly runner: ProgramRunner;
+	readonly headless: Headless;
+}

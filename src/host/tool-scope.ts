@@ -1,0 +1,17 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { COMMIT_TOOL, offeredTools, REPORT_TOOL, withheldTools } from "../../machines/scope.ts";
+import type { State } from "../../machines/state.ts";
+
+export const OWN_TOOLS: readonly string[] = [COMMIT_TOOL, REPORT_TOOL];
+
+/**
+ * Makes the active tools what `state` calls for. It starts from the live set and gives back only what Waymark took,
+ * so whatever others changed meanwhile stays.
+ */
+export function reconcileTools(pi: ExtensionAPI, state: State, giveBack: readonly string[]): void {
+	const active = pi.getActiveTools();
+	const taken = new Set([...withheldTools(state), ...OWN_TOOLS]);
+	const wanted = new Set([...[...active, ...giveBack].filter((name) => !taken.has(name)), ...offeredTools(state)]);
+	if (wanted.size === active.length && active.every((name) => wanted.has(name))) return;
+	pi.setActiveTools(pi.getAllTools().flatMap(({ name }) => (wanted.has(name) ? [name] : [])));
+}

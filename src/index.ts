@@ -1,0 +1,18 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { registerCommands } from "./commands/catalog.ts";
+import type { Core } from "./core.ts";
+import { isJournalEntry } from "./host/entry-types.ts";
+
+export default function waymark(pi: ExtensionAPI): void {
+	// Most sessions never hold a plan, so they load no more than this file and the list of commands.
+	let core: Promise<Core> | undefined;
+	const loadCore = (ctx: ExtensionContext): Promise<Core> => {
+		core ??= import("./core.ts").then(({ createCore }) => createCore(pi, ctx));
+		return core;
+	};
+
+	registerCommands(pi, loadCore);
+	pi.on("session_start", async (event, ctx) => {
+		if (ctx.sessionManager.getEntries().some(isJournalEntry)) (await loadCore(ctx)).open(event.reason);
+	});
+}

@@ -1,0 +1,50 @@
+import type { Nudge, StepOccasion } from "../../machines/actions.ts";
+import type { Execution } from "../../machines/execution-context.ts";
+import { currentTask, type Task } from "../../machines/plan.ts";
+import { REPORT_TOOL } from "../../machines/scope.ts";
+import { lines, listOrNone } from "../text.ts";
+import { frame } from "./frame.ts";
+
+export function stepPrompt({ plan }: Execution, occasion: StepOccasion, canReport: boolean): string {
+	const task = currentTask(plan);
+	if (!task) throw new Error("There is no step to prompt for.");
+	if (occasion === "outage") {
+		return frame(`Continue: ${task.subject}`, `The last request failed at the provider. ${howToEnd(canReport)}`);
+	}
+	const history = {
+		first: false as const,
+		interrupted:
+			"This step was interrupted, and part of it may be done. Look at the current state first, and do not repeat what already took effect.",
+		retry: `You reported this step as blocked (${task.summary}). The user wants it tried again.`,
+	}[occasion];
+	return frame(
+		`Plan step: ${task.subject}\n\n${task.description}`,
+		lines(history, stepTerms(task), howToEnd(canReport)),
+	);
+}
+
+/** What a step must produce, and with what. */
+export function stepTerms({ step }: Task): string {
+	if (!step) return "";
+	return lines(
+		...step.context.map((result) => `Result of an earlier step: ${result}`),
+		step.expected !== "" && `Expected result: ${step.expected}`,
+		step.skills.length > 0 && `Skills to follow: ${step.skills.join(", ")}`,
+		`Tools for this step: ${listOrNone(step.tools)}`,
+	);
+}
+
+export function stepNudge(why: Nudge, canReport: boolean): string {
+	const reason = {
+		answered: "Now go on with the step, following what the user said.",
+		unreported: "The step is still open.",
+		cut_off: "Your reply was cut off. Go on, in smaller pieces.",
+	}[why];
+	return `${reason} ${howToEnd(canReport)}`;
+}
+
+export function howToEnd(canReport: boolean): string {
+	return canReport
+		? `Do only this step, then call ${REPORT_TOOL}: done, or blocked if you cannot finish or need the user.`
+		: "Do only this step, then reply with a short summary of the result.";
+}

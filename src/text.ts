@@ -1,0 +1,34 @@
+import { stripVTControlCharacters } from "node:util";
+
+/** Text that cannot steer a terminal. Line breaks stay. */
+export function plainText(text: string): string {
+	return stripVTControlCharacters(text)
+		.replace(/\r\n?/g, "\n")
+		.replaceAll("\t", "  ")
+		.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+export function oneLine(text: string): string {
+	return plainText(text).replace(/\s+/g, " ").trim();
+}
+
+export function firstLine(text: string): string {
+	return text.trimStart().split("\n", 1)[0] ?? "";
+}
+
+export function clip(text: string, length: number): string {
+	return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
+}
+
+export function listOrNone(items: readonly string[]): string {
+	return items.join(", ") || "none";
+}
+
+/** Joins the lines that are there. */
+export function lines(...parts: readonly (string | false | undefined)[]): string {
+	return parts.filter((part) => typeof part === "string").join("\n");
+}
+
+export function errorMessage(error: unknown): string {
+	return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,34 @@
+interface Shape {
+	readonly type?: unknown;
+	readonly items?: Shape;
+	readonly properties?: Readonly<Record<string, Shape>>;
+	readonly required?: readonly string[];
+}
+
+/** Mends what models often get wrong: arrays and objects sent as JSON text, and null or blank for "absent". */
+export function repairArguments(schema: Shape, sent: unknown): unknown {
+	const isContainer = schema.type === "array" || schema.type === "object";
+	const value = isContainer && typeof sent === "string" ? parseOrKeep(sent) : sent;
+	if (schema.type === "array" && isAbsent(value)) return [];
+	if (Array.isArray(value)) return value.map((item) => repairArguments(schema.items ?? {}, item));
+	if (!schema.properties || typeof value !== "object" || value === null) return value;
+	const repaired = Object.entries(value).flatMap(([key, field]: [string, unknown]) => {
+		const isRequired = schema.required?.includes(key);
+		const isUnusedExtra = !schema.properties?.[key] && Array.isArray(field) && field.length === 0;
+		if ((isAbsent(field) && !isRequired) || isUnusedExtra) return [];
+		return [[key, repairArguments(schema.properties?.[key] ?? {}, field)]];
+	});
+	return Object.fromEntries(repaired);
+}
+
+function isAbsent(value: unknown): boolean {
+	return value === null || value === undefined || (typeof value === "string" && value.trim() === "");
+}
+
+function parseOrKeep(text: string): unknown {
+	try {
+		return /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
+	} catch {
+		return text;
+	}
+}

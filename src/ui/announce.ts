@@ -1,0 +1,59 @@
+import { stuckTask } from "../../machines/execution-context.ts";
+import { RESULT_MESSAGE } from "../host/entry-types.ts";
+import type { Host } from "../host/host.ts";
+import { lines, plainText } from "../text.ts";
+import { describeStanding } from "./standing.ts";
+import type { ResultDetails } from "./transcript.ts";
+
+/** Says why the plan stopped, and asks if it stopped for a decision. Without a UI, the command reports at its end. */
+export async function announceStanding(host: Host): Promise<void> {
+	if (!host.ctx.hasUI) return;
+	// A pause for a compaction or a shutdown looks like Esc at first. By now it has been corrected.
+	const signal = host.momentSignal;
+	await new Promise(setImmediate);
+	await new Promise(setImmediate);
+	if (signal.aborted || host.isLive) return;
+	host.tell(
+		describeStanding(host),
+		host.status.state === "paused" || host.state.planning.matches("failed") ? "warning" : "info",
+	);
+	if (await host.untilIdle(signal)) await askHowToGoOn(host, "unasked");
+}
+
+/**
+ * Puts the question that a pause holds, if it holds one. A dialog that opens unasked starts on its harmless choice,
+ * because the user may be typing.
+ */
+export async function askHowToGoOn(host: Host, occasion: "asked" | "unasked"): Promise<void> {
+	const { execution } = host.state;
+	const { pause } = execution.context;
+	const signal = host.momentSignal;
+	const ask = async (title: string, moves: string[], harmless: string): Promise<string | undefined> => {
+		const options = occasion === "asked" ? [...moves, harmless] : [harmless, ...moves];
+		const choice = await host.ctx.ui.select(plainText(title), options, { signal });
+		return signal.aborted ? undefined : choice;
+	};
+	if (execution.matches({ paused: "stuck" })) {
+		const task = stuckTask(execution.context);
+		const title = `${task ? `"${task.subject}" is blocked` : "A step failed"}: ${pause?.detail}`;
+		const choice = await ask(title, task ? ["Retry", "Skip", "Fail"] : ["Retry", "Fail"], "Not now");
+		if (choice === "Retry") host.demand({ type: "resume", grants: [] });
+		if (choice === "Skip") host.demand({ type: "skipStep" });
+		if (choice === "Fail") host.demand({ type: "abandon" });
+	} else if (pause?.tools && (await ask(`${pause.detail} Allow it?`, ["Yes"], "No")) === "Yes") {
+		host.demand({ type: "resume", grants: [], approvesTools: true });
+	}
+}
+
+/** Posts the result into the conversation, where both the user and the model can see it. */
+export function announceResult(host: Host): void {
+	const { status } = host;
+	const details: ResultDetails = { ...status, outputs: [], standing: describeStanding(host) };
+	const { objective } = host.state.execution.context.plan;
+	const content =
+		status.answer || lines(`The plan "${objective}" is over (${status.state}).`, status.error || undefined);
+	host.pi.sendMessage({ customType: RESULT_MESSAGE, content, display: true, details }, { triggerTurn: false });
+	// An RPC client may show notices and no custom messages.
+	if (host.ctx.mode === "rpc")
+		host.tell(lines(status.answer || undefined, details.standing), status.state === "failed" ? "error" : "info");
+}

@@ -1,0 +1,45 @@
+import { type ExtensionAPI, getMarkdownTheme } from "@earendil-works/pi-coding-agent";
+import { Box, Markdown, Text } from "@earendil-works/pi-tui";
+import { readEntry } from "../../machines/journal.ts";
+import type { Status } from "../../machines/status.ts";
+import { JOURNAL_ENTRY, RESULT_MESSAGE } from "../host/entry-types.ts";
+import { shownPart } from "../prompts/frame.ts";
+import { plainText } from "../text.ts";
+
+const MAX_COLLAPSED_LINES = 20;
+
+export interface ResultDetails extends Status {
+	/** How the plan ended, what it cost and what to do next. */
+	readonly standing: string;
+}
+
+export function registerTranscriptRenderers(pi: ExtensionAPI): void {
+	pi.registerMarkdownTransformer((markdown, { messageType }) => {
+		const shown = messageType === "user" ? shownPart(markdown) : undefined;
+		return shown === undefined ? markdown : escapeMarkdown(plainText(shown));
+	});
+
+	pi.registerEntryRenderer(JOURNAL_ENTRY, ({ data }, { expanded }, theme) => {
+		const entry = readEntry(data);
+		if (typeof entry === "string") return undefined;
+		const printed = entry.events.flatMap((event) => (event.type === "program.printed" ? event.lines : []));
+		if (printed.length === 0) return undefined;
+		const hidden = expanded ? 0 : Math.max(0, printed.length - MAX_COLLAPSED_LINES);
+		const shown = hidden > 0 ? [`… ${hidden} earlier lines`, ...printed.slice(hidden)] : printed;
+		return new Text(theme.fg("muted", plainText(shown.join("\n"))), 1, 0);
+	});
+
+	pi.registerMessageRenderer<ResultDetails>(RESULT_MESSAGE, ({ details }, _options, theme) => {
+		if (!details?.standing) return undefined;
+		const box = new Box(1, 1, (text) => theme.bg("customMessageBg", text));
+		if (details.answer) box.addChild(new Markdown(`${plainText(details.answer)}\n`, 0, 0, getMarkdownTheme()));
+		box.addChild(
+			new Text(theme.fg(details.state === "done" ? "success" : "warning", plainText(details.standing)), 0, 0),
+		);
+		return box;
+	});
+}
+
+function escapeMarkdown(text: string): string {
+	return text.replace(/[\\`*_[\]<>#~|&]/g, "\\$&");
+}
