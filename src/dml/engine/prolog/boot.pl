@@ -7,7 +7,7 @@
 
 boot :-
 	load_parts([
-		bridge, errors, limits, reader, declarations, template, compiler, static_calls, unsupported, builtins, tasks, main
+		bridge, errors, gas, reader, declarations, template, compiler, static_calls, unsupported, builtins, tasks, main
 	]),
 	main.
 

@@ -19,8 +19,9 @@ send(Frame) :-
 receive(Term) :-
 	read_term(dml_from_host, Term, [module(dml_runtime), double_quotes(string)]).
 
-% Fails if the host says that the effect did.
+% Fails if the host says that the effect did. The first refill keeps gas from running out once the host has acted.
 effect(Request, Value) :-
+	refill_gas,
 	send(_{type: request, request: Request}),
 	refill_gas,
 	receive(Result),

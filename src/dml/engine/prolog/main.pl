@@ -1,7 +1,10 @@
 % The life of a program: load it, wait for the host, run it.
 
+% With full autoloading these would read the library index, which takes 40 ms and which many programs never need.
+:- set_prolog_flag(autoload, explicit).
 :- use_module(library(lists)).
 :- use_module(library(apply)).
+:- set_prolog_flag(autoload, true).
 :- set_prolog_flag(warn_override_implicit_import, false).
 :- dynamic directive/3.
 

@@ -1,11 +1,11 @@
-% Limits that no catch/3 may hide. Gas sets the counter behind call_with_inference_limit/3 directly,
+% Gas. It sets the counter behind call_with_inference_limit/3 directly,
 % since each effect must refill it in mid-goal.
 
 start_gas(Units) :-
 	nb_setval(dml_gas, Units),
 	refill_gas,
 	% The hook sees an exception before any catch/3 does.
-	assertz((prolog:prolog_exception_hook(Error, _, _, _, _) :- dml_runtime:stop_at_limit(Error))).
+	assertz((prolog:prolog_exception_hook(Error, _, _, _, _) :- dml_runtime:stop_if_out_of_gas(Error))).
 
 refill_gas :-
 	nb_getval(dml_gas, Units),
@@ -23,8 +23,7 @@ without_gas(Goal) :-
 set_deadline(Inferences) :- ignore('$inference_limit_false'(Inferences)).
 
 % Fails for any other exception, and for a smaller limit that the program set itself.
-stop_at_limit(Error) :- is_out_of_memory(Error), !, end_with_error(Error).
-stop_at_limit(Error) :-
+stop_if_out_of_gas(Error) :-
 	Error == inference_limit_exceeded,
 	nb_current(dml_deadline, Deadline),
 	statistics(inferences, Now),
