@@ -1,5 +1,10 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-	test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, expect: { poll: { timeout: 15_000, interval: 10 } } },
+	test: {
+		include: ["test/**/*.test.ts"],
+		maxWorkers: "100%",
+		testTimeout: 60_000,
+		expect: { poll: { timeout: 15_000, interval: 10 } },
+	},
 });

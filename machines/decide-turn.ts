@@ -15,7 +15,8 @@ export function proposeForTurn(state: State, input: TurnInput, facts: Facts): Pr
 		case "reportStep":
 			return reportStep(state, input);
 		case "endReply":
-			if (isPlanning) return [{ type: "planning.stopped", asked: input.asksQuestion }];
+			if (isPlanning)
+				return [{ type: "planning.stopped", ...(input.asksQuestion && { question: input.reply.text }) }];
 			return isWorking ? [{ type: "reply.ended", ...input.reply }] : [];
 		case "failTurn":
 			if (isPlanning) {

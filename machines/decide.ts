@@ -104,8 +104,9 @@ function propose(state: State, input: Input, facts: Facts): Proposal {
 	}
 }
 
-function planStarted({ objective, grants, program }: Launch, id: string, attempt: string): Event {
-	return { type: "plan.started", id, attempt, kind: "program", objective, grants, program };
+function planStarted(launch: Launch, id: string, attempt: string): Event {
+	const { objective, description, grants, program } = launch;
+	return { type: "plan.started", id, attempt, kind: "program", objective, description, grants, program };
 }
 
 function proposePause(state: State, pause: Pause): Proposal {

@@ -41,11 +41,12 @@ export const NO_EXECUTION: Execution = {
 
 const SKIPPED_SUMMARY = "Skipped by the user.";
 
-export function start({ id, attempt, kind, objective, grants, program }: EventOf<"plan.started">): Execution {
+export function start(event: EventOf<"plan.started">): Execution {
+	const { id, attempt, kind, objective, description, grants, program } = event;
 	return {
 		...NO_EXECUTION,
 		attempt,
-		plan: { ...NO_PLAN, id, kind, objective, grants },
+		plan: { ...NO_PLAN, id, kind, objective, description, grants },
 		program: { ...NO_PROGRAM, ...program },
 	};
 }

@@ -18,6 +18,7 @@ export interface ToolFacts {
 
 export interface Launch {
 	readonly objective: string;
+	readonly description: string;
 	readonly grants: Grants;
 	readonly program: ProgramSpec;
 }

@@ -18,6 +18,8 @@ export interface Plan {
 	readonly id: string;
 	readonly kind: PlanKind;
 	readonly objective: string;
+	/** The purpose and the assumptions that every task shares. */
+	readonly description: string;
 	readonly grants: Grants;
 	/** Numbered from 1, in order. */
 	readonly tasks: readonly Task[];
@@ -25,7 +27,15 @@ export interface Plan {
 	readonly guidance: readonly string[];
 }
 
-export const NO_PLAN: Plan = { id: "", kind: "program", objective: "", grants: [], tasks: [], guidance: [] };
+export const NO_PLAN: Plan = {
+	id: "",
+	kind: "program",
+	objective: "",
+	description: "",
+	grants: [],
+	tasks: [],
+	guidance: [],
+};
 
 export function taskById(plan: Plan, id: number): Task | undefined {
 	return plan.tasks[id - 1];

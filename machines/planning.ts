@@ -8,6 +8,7 @@ const MAX_REMINDERS = 2;
 
 export interface Planning extends Omit<EventOf<"planning.started">, "type"> {
 	readonly reminders: number;
+	readonly question?: string | undefined;
 	readonly draft?: Draft | undefined;
 	readonly feedback?: string | undefined;
 	readonly pause?: Pause | undefined;
@@ -20,7 +21,7 @@ const machine = setup({
 	types: { context: {} as Planning, events: {} as PlanningEvent, tags: {} as "open" },
 	actions: adapterActions("promptPlanner", "remindPlanner", "askApproval", "abortTurn", "announceStanding"),
 	guards: {
-		askedTheUser: ({ event }) => event.type === "planning.stopped" && event.asked,
+		askedTheUser: ({ event }) => event.type === "planning.stopped" && event.question !== undefined,
 		mayRemind: ({ context }) => context.reminders < MAX_REMINDERS,
 	},
 });
@@ -46,7 +47,11 @@ export const planning = machine.createMachine({
 			on: {
 				"planning.drafted": { target: "confirming", actions: assign({ draft: ({ event }) => event.draft }) },
 				"planning.stopped": [
-					{ guard: "askedTheUser", target: "awaitingAnswer" },
+					{
+						guard: "askedTheUser",
+						target: "awaitingAnswer",
+						actions: assign({ question: ({ event }) => event.question }),
+					},
 					{
 						guard: "mayRemind",
 						actions: [assign({ reminders: ({ context }) => context.reminders + 1 }), "remindPlanner"],

@@ -20,6 +20,7 @@ export function prepareLaunch(
 	const { gasLimit, maxTokens, verbose } = config;
 	return {
 		objective: checked.title,
+		description: checked.description,
 		grants,
 		program: {
 			...checked.file,

@@ -16,6 +16,7 @@ export interface Provenance {
 
 export interface Metadata {
 	readonly title: string | undefined;
+	readonly description: string;
 	readonly requiredTools: readonly string[];
 	readonly stamps: readonly ToolStamp[];
 }
@@ -54,6 +55,7 @@ export function readMetadata({ path, source }: ProgramFile): Metadata {
 	}
 	return {
 		title: field("Title")[0],
+		description: [...field("Objective"), ...field("Assumes").map((text) => `Assumption: ${text}`)].join("\n"),
 		requiredTools: field("Required pi tools")
 			.flatMap((names) => names.split(/[\s,]+/))
 			.filter((name) => name && name !== "none"),

@@ -13,6 +13,7 @@ export interface Preflight {
 	readonly file: ProgramFile;
 	readonly engine: Engine;
 	readonly title: string;
+	readonly description: string;
 	readonly outline: OutlineStep[];
 	readonly tools: ToolStamp[];
 	/** Tools whose schema has changed, as the planner saw them. */
@@ -42,6 +43,7 @@ export async function preflight(host: Host, file: ProgramFile, signal: AbortSign
 		file,
 		engine,
 		title: metadata.title || file.path,
+		description: metadata.description,
 		outline,
 		tools,
 		changedTools: metadata.stamps.filter((stamp) =>

@@ -13,5 +13,5 @@ export function reconcileTools(pi: ExtensionAPI, state: State, giveBack: readonl
 	const taken = new Set([...withheldTools(state), ...OWN_TOOLS]);
 	const wanted = new Set([...[...active, ...giveBack].filter((name) => !taken.has(name)), ...offeredTools(state)]);
 	if (wanted.size === active.length && active.every((name) => wanted.has(name))) return;
-	pi.setActiveTools(pi.getAllTools().flatMap(({ name }) => (wanted.has(name) ? [name] : [])));
+	pi.setActiveTools([...wanted]);
 }

@@ -5,7 +5,7 @@ import type { State } from "../../machines/state.ts";
 import { lifecycle } from "../../machines/status.ts";
 import { clip, lines, oneLine } from "../text.ts";
 import { planningRules } from "./planner.ts";
-import { howToEnd, stepTerms } from "./step.ts";
+import { howToEnd, purpose, stepTerms } from "./step.ts";
 
 // The brief follows a compaction, so it must stay small however long the plan is.
 const RECENT_TASKS = 20;
@@ -46,6 +46,7 @@ function describeRun({ plan }: Execution, isPaused: boolean): string {
 	const finished = plan.tasks.filter((other) => other !== task && other.summary !== undefined);
 	return lines(
 		`The plan "${plan.objective}" is ${isPaused ? "paused; leave it until you are told to go on" : "running"}.`,
+		purpose(plan),
 		finished.length > RECENT_TASKS && `${finished.length - RECENT_TASKS} earlier steps are over.`,
 		...finished
 			.slice(-RECENT_TASKS)

@@ -1,6 +1,6 @@
 import type { Nudge, StepOccasion } from "../../machines/actions.ts";
 import type { Execution } from "../../machines/execution-context.ts";
-import { currentTask, type Task } from "../../machines/plan.ts";
+import { currentTask, type Plan, type Task } from "../../machines/plan.ts";
 import { REPORT_TOOL } from "../../machines/scope.ts";
 import { lines, listOrNone } from "../text.ts";
 import { frame } from "./frame.ts";
@@ -12,7 +12,7 @@ export function stepPrompt({ plan }: Execution, occasion: StepOccasion, canRepor
 		return frame(`Continue: ${task.subject}`, `The last request failed at the provider. ${howToEnd(canReport)}`);
 	}
 	const history = {
-		first: false as const,
+		first: task.id === 1 && purpose(plan),
 		interrupted:
 			"This step was interrupted, and part of it may be done. Look at the current state first, and do not repeat what already took effect.",
 		retry: `You reported this step as blocked (${task.summary}). The user wants it tried again.`,
@@ -21,6 +21,11 @@ export function stepPrompt({ plan }: Execution, occasion: StepOccasion, canRepor
 		`Plan step: ${task.subject}\n\n${task.description}`,
 		lines(history, stepTerms(task), howToEnd(canReport)),
 	);
+}
+
+/** The plan may run in a session that never saw its planning. */
+export function purpose({ description }: Plan): string | false {
+	return description !== "" && `The whole plan's objective: ${description}`;
 }
 
 /** What a step must produce, and with what. */

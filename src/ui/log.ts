@@ -21,7 +21,7 @@ function describeEvent(event: Event): string | string[] {
 		case "planning.started":
 			return `Planning started: ${event.request}`;
 		case "planning.stopped":
-			return event.asked ? "The planner asked a question" : "The planner stopped without a plan";
+			return event.question ? `The planner asked: ${event.question}` : "The planner stopped without a plan";
 		case "planning.answered":
 			return "You answered the planner";
 		case "planning.drafted":

@@ -33,6 +33,7 @@ export function describeStanding(host: Host): string {
 	return lines(
 		`${name || "Plan"}: ${stage}${stoppedAt ? ` at ${stoppedAt}` : ""} (${formatSpend(host.spend)})`,
 		status.error !== "" && status.error,
+		state.planning.matches("awaitingAnswer") && state.planning.context.question,
 		nextMove(host, status),
 	);
 }

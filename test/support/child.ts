@@ -8,8 +8,8 @@ import { PROVIDER, scratchEnv, scriptedModels, writeSettings } from "./pi-config
 import { connectRpc } from "./rpc-client.ts";
 
 const PI_PACKAGE = fileURLToPath(new URL("../../node_modules/@earendil-works/pi-coding-agent", import.meta.url));
-const PI_BIN = join(PI_PACKAGE, JSON.parse(readFileSync(join(PI_PACKAGE, "package.json"), "utf8")).bin.pi);
-const WAYMARK = fileURLToPath(new URL("../../src/index.ts", import.meta.url));
+export const PI_BIN = join(PI_PACKAGE, JSON.parse(readFileSync(join(PI_PACKAGE, "package.json"), "utf8")).bin.pi);
+export const WAYMARK = fileURLToPath(new URL("../../src/index.ts", import.meta.url));
 
 /** Pass in `extensions`, with `KILL_AFTER_ENTRY` in `env`. */
 export const KILL_AFTER = fileURLToPath(new URL("kill-after.ts", import.meta.url));

@@ -107,7 +107,8 @@ export async function startPi(options = {}) {
 		send,
 		status,
 		until,
-		activeTools: () => runtime.session.getActiveToolNames(),
+		/** Sorted: pi appends a tool that comes back. */
+		activeTools: () => runtime.session.getActiveToolNames().toSorted(),
 		journal: () =>
 			runtime.session.sessionManager
 				.getBranch()
