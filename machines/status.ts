@@ -16,7 +16,7 @@ export interface Status {
 	readonly cost: number;
 }
 
-export const PLANNER_GAVE_UP = "The planner stopped three times without committing a plan.";
+const PLANNER_GAVE_UP = "The planner stopped three times without committing a plan.";
 
 /** Starting a run resets the planning, so any planning there is came after the last run. */
 export function isAboutPlanning({ planning }: State): boolean {

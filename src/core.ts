@@ -12,14 +12,14 @@ import { openBranch, watchLifecycle } from "./host/lifecycle.ts";
 import type { Services } from "./host/services.ts";
 import { watchStops } from "./host/stops.ts";
 import { watchTurns } from "./host/turns.ts";
-import { registerPlanCommit } from "./tools/plan-commit.ts";
-import { registerStepReport } from "./tools/step-report.ts";
-import { registerTranscriptRenderers } from "./ui/transcript.ts";
+import type { ToolName } from "./tools/declarations.ts";
+import { runTool } from "./tools/run.ts";
 import { showWidget } from "./ui/widget.ts";
 
 export interface Core {
 	open(reason: SessionStartEvent["reason"]): void;
 	runCommand(name: CommandName, args: string): Promise<void>;
+	runTool(name: ToolName, args: unknown): Promise<string> | string;
 }
 
 /** Wires up everything that a session with a plan needs. */
@@ -28,22 +28,20 @@ export function createCore(pi: ExtensionAPI, ctx: ExtensionContext): Core {
 	const delivery = new Delivery(host);
 	const services: Services = {
 		host,
+		batch: watchBatches(host),
 		delivery,
 		runner: new ProgramRunner(host),
 		headless: new Headless(host, delivery),
 	};
-	const batch = watchBatches(host);
 	watchTurns(host, delivery);
 	watchStops(host, delivery);
 	watchLifecycle(services);
 	services.headless.followUserTurns();
 	shapeContext(host);
-	registerPlanCommit(host, batch);
-	registerStepReport(host, batch);
-	registerTranscriptRenderers(pi);
 	showWidget(host);
 	return {
 		open: (reason) => openBranch(services, reason),
 		runCommand: (name, args) => runCommand(services, name, args),
+		runTool: (name, args) => runTool(services, name, args),
 	};
 }

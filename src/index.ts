@@ -2,9 +2,11 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { registerCommands } from "./commands/catalog.ts";
 import type { Core } from "./core.ts";
 import { isJournalEntry } from "./host/entry-types.ts";
+import { registerTools } from "./tools/register.ts";
+import { registerTranscriptRenderers } from "./ui/transcript.ts";
 
 export default function waymark(pi: ExtensionAPI): void {
-	// Most sessions never hold a plan, so they load no more than this file and the list of commands.
+	// Most sessions never hold a plan, so they load only what pi must know at start-up.
 	let core: Promise<Core> | undefined;
 	const loadCore = (ctx: ExtensionContext): Promise<Core> => {
 		core ??= import("./core.ts").then(({ createCore }) => createCore(pi, ctx));
@@ -12,6 +14,8 @@ export default function waymark(pi: ExtensionAPI): void {
 	};
 
 	registerCommands(pi, loadCore);
+	registerTools(pi, loadCore);
+	registerTranscriptRenderers(pi);
 	pi.on("session_start", async (event, ctx) => {
 		if (ctx.sessionManager.getEntries().some(isJournalEntry)) (await loadCore(ctx)).open(event.reason);
 	});

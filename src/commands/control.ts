@@ -1,5 +1,6 @@
 import { stepProgress } from "../../machines/progress.ts";
 import type { Grants } from "../../machines/schemas.ts";
+import { isOpen } from "../../machines/state.ts";
 import { isAboutPlanning } from "../../machines/status.ts";
 import { whyNoModel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
@@ -40,7 +41,7 @@ export function waymark(services: Services, args: string): Promise<Reply> | Repl
 }
 
 export function cancel({ host }: Services): Reply {
-	const wasOpen = host.state.planning.hasTag("open") || host.state.execution.hasTag("open");
+	const wasOpen = isOpen(host.state);
 	host.demand({ type: "cancel" });
 	return { kind: wasOpen ? "announced" : "text", text: describeStanding(host) };
 }

@@ -1,8 +1,8 @@
 import { planSystemPrompt, reasoningStepTask, stepResultNote, synthesisTask } from "../prompts/assembled.ts";
 import { lines, oneLine } from "../text.ts";
+import type { PlanSpec, StepSpec } from "../tools/program-schemas.ts";
 import { escapeBraces, quoteString } from "./engine/quote.ts";
 import { type Provenance, writeHeader } from "./metadata.ts";
-import type { PlanSpec, StepSpec } from "./plan-spec.ts";
 
 const INDENT = "    ";
 

@@ -1,37 +1,8 @@
-import { type Static, Type } from "typebox";
 import { isControlTool, type ToolFact, toolProblem } from "../../machines/scope.ts";
-import { COMMIT_FIELDS as about } from "../prompts/tools.ts";
 import { listOrNone } from "../text.ts";
+import type { PlanSpec, StepSpec } from "../tools/program-schemas.ts";
 
 const MAX_STEPS = 200;
-
-const StepSpec = Type.Object(
-	{
-		id: Type.String(),
-		title: Type.String(),
-		instruction: Type.String({ description: about.instruction }),
-		executor: Type.Enum(["pi", "dml"], { type: "string" }),
-		requiredTools: Type.Array(Type.String(), { description: about.requiredTools }),
-		relevantSkills: Type.Optional(Type.Array(Type.String())),
-		expectedResult: Type.String({ description: about.expectedResult }),
-	},
-	{ additionalProperties: false },
-);
-export type StepSpec = Static<typeof StepSpec>;
-
-export const PlanSpec = Type.Object(
-	{
-		slug: Type.String({ description: about.slug }),
-		title: Type.String(),
-		objective: Type.String(),
-		assumptions: Type.Optional(Type.Array(Type.String())),
-		steps: Type.Array(StepSpec),
-		finalSynthesis: Type.Optional(Type.String({ description: about.finalSynthesis })),
-		failureMessage: Type.String({ description: about.failureMessage }),
-	},
-	{ additionalProperties: false },
-);
-export type PlanSpec = Static<typeof PlanSpec>;
 
 /** Everything that is wrong, so that the model can mend it all in one try. */
 export function specProblems(spec: PlanSpec, tools: readonly ToolFact[], skills: readonly string[]): string[] {

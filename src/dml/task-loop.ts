@@ -38,7 +38,7 @@ export async function runTask(
 		const verdicts = calls.map((call) => readFinish(finish, call, reply));
 		const verdict = verdicts.find((found) => typeof found !== "string");
 		if (verdict) return verdict;
-		complaint = verdicts.join(" ") || "It never called finish.";
+		complaint = verdicts.filter((found) => typeof found === "string").join(" ") || "It never called finish.";
 		messages.push(
 			reply,
 			...(calls.length > 0 ? calls.map((call) => refusal(call, complaint)) : [userMessage(FINISH_REMINDER)]),

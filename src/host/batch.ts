@@ -1,6 +1,6 @@
 import { whyBlocked } from "../../machines/scope.ts";
+import { OWN_TOOLS } from "../tools/declarations.ts";
 import type { Host } from "./host.ts";
-import { OWN_TOOLS } from "./tool-scope.ts";
 
 /** The tool calls of one model reply. */
 export interface Batch {

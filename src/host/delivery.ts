@@ -20,8 +20,12 @@ export class Delivery {
 
 	constructor(host: Host) {
 		this.#host = host;
-		host.pi.on("ui_prompt_start", () => void this.#openDialogs++);
-		host.pi.on("ui_prompt_end", () => void this.#openDialogs--);
+		host.pi.on("ui_prompt_start", () => {
+			this.#openDialogs++;
+		});
+		host.pi.on("ui_prompt_end", () => {
+			this.#openDialogs--;
+		});
 	}
 
 	/** A prompt is on its way and its turn has not begun. */

@@ -3,8 +3,8 @@ import { basename, isAbsolute } from "node:path";
 import { estimateTokens, type ToolInfo } from "@earendil-works/pi-coding-agent";
 import type { ToolFacts } from "../../machines/inputs.ts";
 import { type ToolFact, withheldTools } from "../../machines/scope.ts";
+import { OWN_TOOLS } from "../tools/declarations.ts";
 import type { Host } from "./host.ts";
-import { OWN_TOOLS } from "./tool-scope.ts";
 
 /** About 32 kB. Below this, losing the prompt cache costs less than showing a step tools it may not use. */
 const SMALL_CONTEXT_TOKENS = 8192;

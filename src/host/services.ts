@@ -1,4 +1,5 @@
 import type { ProgramRunner } from "../dml/runner.ts";
+import type { Batch } from "./batch.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Headless } from "./headless.ts";
 import type { Host } from "./host.ts";
@@ -6,6 +7,7 @@ import type { Host } from "./host.ts";
 /** The live parts of one session. */
 export interface Services {
 	readonly host: Host;
+	readonly batch: Batch;
 	readonly delivery: Delivery;
 	readonly runner: ProgramRunner;
 	readonly headless: Headless;

@@ -1,8 +1,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { COMMIT_TOOL, offeredTools, REPORT_TOOL, withheldTools } from "../../machines/scope.ts";
+import { offeredTools, withheldTools } from "../../machines/scope.ts";
 import type { State } from "../../machines/state.ts";
 
-export const OWN_TOOLS: readonly string[] = [COMMIT_TOOL, REPORT_TOOL];
+import { OWN_TOOLS } from "../tools/declarations.ts";
 
 /**
  * Makes the active tools what `state` calls for. It starts from the live set and gives back only what Waymark took,

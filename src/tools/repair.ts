@@ -1,3 +1,4 @@
+/** The part of JSON Schema that matters here. */
 interface Shape {
 	readonly type?: unknown;
 	readonly items?: Shape;
@@ -6,7 +7,8 @@ interface Shape {
 }
 
 /** Mends what models often get wrong: arrays and objects sent as JSON text, and null or blank for "absent". */
-export function repairArguments(schema: Shape, sent: unknown): unknown {
+export function repairArguments(jsonSchema: object, sent: unknown): unknown {
+	const schema: Shape = jsonSchema;
 	const isContainer = schema.type === "array" || schema.type === "object";
 	const value = isContainer && typeof sent === "string" ? parseOrKeep(sent) : sent;
 	if (schema.type === "array" && isAbsent(value)) return [];

@@ -12,7 +12,7 @@ export const STATUS_MARKS: Record<TaskStatus, string> = {
 	skipped: "–",
 };
 
-export function formatDuration(milliseconds: number): string {
+function formatDuration(milliseconds: number): string {
 	const seconds = Math.floor(milliseconds / 1000);
 	const minutes = Math.floor(seconds / 60);
 	if (minutes === 0) return `${seconds}s`;

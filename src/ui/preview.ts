@@ -1,6 +1,6 @@
 import type { OutlineStep } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
-import { lines } from "../text.ts";
+import { lines, listOrNone } from "../text.ts";
 import { formatOutline } from "./format.ts";
 
 const MAX_DIALOG_STEPS = 12;
@@ -11,5 +11,5 @@ export function previewSteps(host: Host, outline: readonly OutlineStep[]): strin
 	if (host.ctx.mode !== "tui" || steps.length <= MAX_DIALOG_STEPS) return lines(...steps);
 	host.tell(lines(...steps));
 	const tools = new Set(outline.flatMap((step) => step.tools));
-	return `${steps.length} steps, listed above. Tools: ${[...tools].join(", ") || "none"}`;
+	return `${steps.length} steps, listed above. Tools: ${listOrNone([...tools])}`;
 }

@@ -1,19 +1,18 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Container, Text, TruncatedText } from "@earendil-works/pi-tui";
-import type { Static, TObject } from "typebox";
 import { oneLine, plainText } from "../text.ts";
 
 /** One line for a call, all of it when expanded. A result shows only if it is a refusal. */
-export function compactRow<Schema extends TObject>(
+export function compactRow(
 	label: string,
-	summarize: (args: Partial<Static<Schema>>) => string,
-): Pick<ToolDefinition<Schema, undefined>, "renderCall" | "renderResult"> {
+	summarize: (args: object) => string,
+): Pick<ToolDefinition, "renderCall" | "renderResult"> {
 	const row = (text: string, style: (text: string) => string, expanded: boolean): Text | TruncatedText =>
 		expanded ? new Text(style(plainText(text)), 0, 0) : new TruncatedText(style(oneLine(text)), 0, 0);
 	return {
 		renderCall: (args, theme, { expanded }) =>
-			row(`${summarize(args ?? {})}`, (text) => `${theme.fg("toolTitle", theme.bold(label))} ${text}`, expanded),
+			row(summarize(args ?? {}), (text) => `${theme.fg("toolTitle", theme.bold(label))} ${text}`, expanded),
 		renderResult: (result, { expanded }, theme, { isError }) =>
 			isError ? row(contentText(result.content), (text) => theme.fg("error", text), expanded) : new Container(),
 	};

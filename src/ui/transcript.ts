@@ -1,6 +1,6 @@
 import { type ExtensionAPI, getMarkdownTheme } from "@earendil-works/pi-coding-agent";
 import { Box, Markdown, Text } from "@earendil-works/pi-tui";
-import { readEntry } from "../../machines/journal.ts";
+import type { JournalEntry } from "../../machines/journal.ts";
 import type { Status } from "../../machines/status.ts";
 import { JOURNAL_ENTRY, RESULT_MESSAGE } from "../host/entry-types.ts";
 import { shownPart } from "../prompts/frame.ts";
@@ -16,13 +16,12 @@ export interface ResultDetails extends Status {
 export function registerTranscriptRenderers(pi: ExtensionAPI): void {
 	pi.registerMarkdownTransformer((markdown, { messageType }) => {
 		const shown = messageType === "user" ? shownPart(markdown) : undefined;
-		return shown === undefined ? markdown : escapeMarkdown(plainText(shown));
+		return shown === undefined ? markdown : plainText(shown);
 	});
 
-	pi.registerEntryRenderer(JOURNAL_ENTRY, ({ data }, { expanded }, theme) => {
-		const entry = readEntry(data);
-		if (typeof entry === "string") return undefined;
-		const printed = entry.events.flatMap((event) => (event.type === "program.printed" ? event.lines : []));
+	pi.registerEntryRenderer<JournalEntry>(JOURNAL_ENTRY, ({ data }, { expanded }, theme) => {
+		const events = Array.isArray(data?.events) ? data.events : [];
+		const printed = events.flatMap((event) => (event.type === "program.printed" ? event.lines : []));
 		if (printed.length === 0) return undefined;
 		const hidden = expanded ? 0 : Math.max(0, printed.length - MAX_COLLAPSED_LINES);
 		const shown = hidden > 0 ? [`… ${hidden} earlier lines`, ...printed.slice(hidden)] : printed;
@@ -38,8 +37,4 @@ export function registerTranscriptRenderers(pi: ExtensionAPI): void {
 		);
 		return box;
 	});
-}
-
-function escapeMarkdown(text: string): string {
-	return text.replace(/[\\`*_[\]<>#~|&]/g, "\\$&");
 }

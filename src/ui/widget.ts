@@ -38,7 +38,10 @@ export function showWidget(host: Host): void {
 	};
 	const update = (): void => {
 		if (host.isLive) ticker ??= setInterval(update, TICK_MS).unref();
-		else ticker = void clearInterval(ticker);
+		else {
+			clearInterval(ticker);
+			ticker = undefined;
+		}
 		try {
 			if (!host.isClosed) draw();
 		} catch {

@@ -46,7 +46,7 @@ export function toolExtension(name, { onCall = () => {}, ...definition } = {}) {
 			description: `The ${name} tool.`,
 			parameters: { type: "object", properties: {} },
 			execute: async (_id, args, _signal, _update, ctx) => {
-				const text = (await onCall(args, ctx, pi)) ?? `${name} ran`;
+				const text = onCall(args, ctx, pi) ?? `${name} ran`;
 				return { content: [{ type: "text", text }], details: undefined };
 			},
 			...definition,

@@ -1,30 +1,24 @@
 import type { Draft } from "../../machines/schemas.ts";
-import { COMMIT_TOOL } from "../../machines/scope.ts";
 import { assemble } from "../dml/assembler.ts";
 import { toSlug } from "../dml/library.ts";
-import { PlanSpec, specProblems } from "../dml/plan-spec.ts";
+import { specProblems } from "../dml/plan-spec.ts";
 import { inspectDraft } from "../dml/preflight.ts";
-import type { Batch } from "../host/batch.ts";
 import { knownTools, loadedSkills, modelLabel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
-import { COMMIT_ACCEPTED, COMMIT_DESCRIPTION, commitRefusal } from "../prompts/tools.ts";
-import { definePlanTool } from "./define.ts";
+import type { Services } from "../host/services.ts";
+import { COMMIT_ACCEPTED, commitRefusal, REPORT_ACCEPTED } from "../prompts/tools.ts";
+import type { PlanSpec, StepReport } from "./program-schemas.ts";
 
-export function registerPlanCommit(host: Host, batch: Batch): void {
-	host.pi.registerTool(
-		definePlanTool({
-			name: COMMIT_TOOL,
-			label: "Plan",
-			description: COMMIT_DESCRIPTION,
-			parameters: PlanSpec,
-			summarize: ({ title = "" }) => title,
-			run: async (spec) => {
-				host.demand({ type: "submitDraft", draft: await toDraft(host, spec, host.runSignal) });
-				batch.close();
-				return COMMIT_ACCEPTED;
-			},
-		}),
-	);
+export function reportStep({ host, batch }: Services, { status, summary }: StepReport): string {
+	host.demand({ type: "reportStep", status, summary, failedSibling: batch.failedTool });
+	batch.close();
+	return REPORT_ACCEPTED;
+}
+
+export async function commitPlan({ host, batch }: Services, spec: PlanSpec): Promise<string> {
+	host.demand({ type: "submitDraft", draft: await toDraft(host, spec, host.runSignal) });
+	batch.close();
+	return COMMIT_ACCEPTED;
 }
 
 function toDraft(host: Host, spec: PlanSpec, signal: AbortSignal): Promise<Draft> {
