@@ -7,6 +7,8 @@ import type { State } from "./state.ts";
 
 /** The conversation keeps the whole message; this much of it survives a compaction. */
 const MAX_GUIDANCE_LENGTH = 2000;
+/** Within the 4 MB of one effect's result, whatever the characters. */
+const MAX_SUMMARY_LENGTH = 500_000;
 
 export function proposeForTurn(state: State, input: TurnInput, facts: Facts): Proposal {
 	const isPlanning = state.planning.matches("drafting");
@@ -37,6 +39,7 @@ function reportStep(state: State, input: Extract<TurnInput, { type: "reportStep"
 	}
 	const summary = input.summary.trim();
 	if (!summary) return "The summary is blank. Say what was done, or what blocks the step, and report again.";
+	if (summary.length > MAX_SUMMARY_LENGTH) return "The summary is too long. Put the details in a file, and name it.";
 	if (input.status === "done" && input.failedSibling) {
 		return `Not recorded: the ${input.failedSibling} call before this one failed. Deal with that, then report again.`;
 	}

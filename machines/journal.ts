@@ -23,6 +23,7 @@ interface Damage {
 export interface Fold {
 	readonly state: State;
 	readonly seq: number;
+	readonly lastEvents?: readonly Event[];
 	readonly damage?: Damage;
 }
 
@@ -70,6 +71,8 @@ export function readEntry(data: unknown): JournalEntry | string {
 export function foldEntry(fold: Fold, id: string, data: unknown): Fold {
 	const entry = readEntry(data);
 	if (typeof entry === "string") return ignore(fold, `Journal entry ${id} ${entry}.`);
+	const isRepeat = entry.seq === fold.seq && JSON.stringify(entry.events) === JSON.stringify(fold.lastEvents);
+	if (isRepeat) return fold;
 	const [first] = entry.events;
 	const restarts = first?.type === "journal.restarted" && first.after === fold.seq;
 	const follows = entry.seq === fold.seq + 1 && !fold.damage?.lostEntries;
@@ -77,13 +80,13 @@ export function foldEntry(fold: Fold, id: string, data: unknown): Fold {
 		// A new plan owes nothing to what came before it, so damage cannot reach past its start.
 		const fresh = entry.events.findIndex(beginsPlan);
 		const state = fresh < 0 ? undefined : evolve(INITIAL_STATE, entry.events.slice(fresh))?.state;
-		if (state) return { state, seq: entry.seq };
-		return ignore(fold, `Journal entry ${id} is number ${entry.seq}, but number ${fold.seq + 1} is missing.`);
+		if (state) return { state, seq: entry.seq, lastEvents: entry.events };
+		return ignore(fold, `Journal entry ${id} is number ${entry.seq}, where number ${fold.seq + 1} should be.`);
 	}
 	const state = evolve(fold.state, entry.events)?.state;
 	if (!state) return ignore(fold, `Journal entry ${id} does not fit the entries before it.`);
 	const damage = restarts || entry.events.some(beginsPlan) ? undefined : fold.damage;
-	return { state, seq: entry.seq, ...(damage && { damage }) };
+	return { state, seq: entry.seq, lastEvents: entry.events, ...(damage && { damage }) };
 }
 
 /** The session file lost the line before entry `id`. */

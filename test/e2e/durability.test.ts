@@ -207,7 +207,7 @@ describe("a damaged session file", () => {
 	});
 
 	test.each([
-		["a missing journal entry", edit('Step 2/3: Part 2"]', () => ""), /lost the line|is missing/],
+		["a missing journal entry", edit('Step 2/3: Part 2"]', () => ""), /lost the line|should be/],
 		["a garbled message", edit('"role":"toolResult"', () => "{oops"), /lost the line/],
 		[
 			"a wrong field",

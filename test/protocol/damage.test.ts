@@ -72,10 +72,9 @@ test("damage pauses at the last sound entry and names the first bad one, unless 
 		const at = indexOf(branch, fault.back);
 		const damaged = damage(sound, fault);
 		const { status, state } = damaged;
-		const kept = fault.kind === "duplicate" ? at + 1 : at;
-		const firstBad = damaged.branch[kept];
+		const firstBad = damaged.branch[at];
 
-		if (branch.slice(at + 1).some(startsPlan) || (fault.kind === "duplicate" && startsPlan(branch[at]))) {
+		if (branch.slice(at + 1).some(startsPlan) || fault.kind === "duplicate") {
 			seen.add("harmless");
 			expect(status).toEqual(statusAfter(branch));
 		} else if (!firstBad) {
@@ -83,14 +82,14 @@ test("damage pauses at the last sound entry and names the first bad one, unless 
 			expect(status).toEqual(statusAfter(branch.slice(0, at)));
 		} else {
 			seen.add(fault.kind);
-			const { tasks, outputs } = statusAfter(branch.slice(0, kept));
+			const { tasks, outputs } = statusAfter(branch.slice(0, at));
 			expect(status).toMatchObject({ state: "paused", pauseReason: "journal", answer: "", tasks, outputs });
 			expect(status.error).toContain(`entry ${firstBad.id} `);
 			expect([withheldTools(state), offeredTools(state)]).toEqual([[], []]);
 		}
 	});
 	await fc.assert(property, { ...SETTINGS, numRuns: 2 * SETTINGS.numRuns });
-	expect(seen).toEqual(new Set(["harmless", ...Object.keys(FAULTS)]));
+	expect(seen).toEqual(new Set(["harmless", ...Object.keys(FAULTS).filter((kind) => kind !== "duplicate")]));
 });
 
 test("only the user's resume, cancel or new plan writes to a damaged journal", async () => {
