@@ -1,0 +1,158 @@
+import { Agent, type AgentEvent, type AgentTool, type AgentTurnContext } from "@earendil-works/pi-agent-core";
+import type { AssistantMessage, Tool, ToolCall } from "@earendil-works/pi-ai";
+import { lastCall, verdictReminder } from "../prompts/audit.ts";
+import { clip, errorMessage, oneLine } from "../text.ts";
+import type { Candidate, SideCallHost } from "./audit-types.ts";
+
+const MAX_REMINDERS = 2;
+const TURNS_AFTER_LAST_CALL = 2;
+const CAUSE_LENGTH = 500;
+
+export interface VerdictTool<Verdict> extends Tool {
+	/** Returns arguments that fit the schema, or throws what the model must mend. */
+	read(sent: unknown): Verdict;
+}
+
+interface SideJob<Verdict> {
+	readonly systemPrompt: string;
+	readonly prompt: string;
+	/** Each must limit its own time, because silence is not timed while one runs. */
+	readonly tools: readonly AgentTool[];
+	readonly verdictTool: VerdictTool<Verdict>;
+	readonly maxTurns: number;
+	readonly idleMs: number;
+	readonly onTool?: (name: string) => void;
+}
+
+/** `notes` is the prose that the model wrote before it failed. */
+type SideOutcome<Verdict> = { readonly verdict: Verdict } | { readonly failure: string; readonly notes: string };
+
+/** Runs a model in a fresh context until it calls the verdict tool. Never waits for a provider to honour an abort. */
+export async function runSideAgent<Verdict extends object>(
+	host: SideCallHost,
+	candidate: Candidate,
+	job: SideJob<Verdict>,
+	signal: AbortSignal,
+): Promise<SideOutcome<Verdict>> {
+	if (signal.aborted) return { failure: errorMessage(signal.reason), notes: "" };
+	const { promise: outcome, resolve } = Promise.withResolvers<SideOutcome<Verdict>>();
+	const { verdictTool } = job;
+	const notes: string[] = [];
+	let silence: NodeJS.Timeout | undefined;
+	// A whole verdict in a response that is still open, which a late socket error must not lose.
+	let streamed: Verdict | undefined;
+	let isOver = false;
+	let turns = 0;
+	let reminders = 0;
+
+	const agent = new Agent({
+		initialState: {
+			systemPrompt: job.systemPrompt,
+			model: candidate.model,
+			thinkingLevel: candidate.thinking,
+			tools: [...job.tools, asAgentTool(verdictTool, (verdict) => end({ verdict }))],
+		},
+		streamFn: (model, context, options) => host.registry.streamSimple(model, context, options),
+		toolExecution: "sequential",
+		finishTurn: (turn) => {
+			if (!isOver) steer(turn);
+			return isOver ? { action: "end" } : undefined;
+		},
+	});
+
+	function end(result: SideOutcome<Verdict>): void {
+		isOver = true;
+		clearTimeout(silence);
+		signal.removeEventListener("abort", onAbort);
+		resolve(result);
+		agent.abort();
+	}
+
+	function fail(cause: string): void {
+		end(streamed ? { verdict: streamed } : { failure: clip(oneLine(cause), CAUSE_LENGTH), notes: notes.join("\n") });
+	}
+
+	function onAbort(): void {
+		fail(errorMessage(signal.reason));
+	}
+
+	function say(content: string): void {
+		agent.steer({ role: "user", content, timestamp: Date.now() });
+	}
+
+	function steer({ message, toolResults }: AgentTurnContext): void {
+		turns += 1;
+		if (hasFailed(message)) fail(message.errorMessage || "the request failed");
+		else if (turns >= job.maxTurns) fail(`no verdict in ${turns} turns`);
+		else if (toolResults.length > 0) {
+			if (turns === job.maxTurns - TURNS_AFTER_LAST_CALL) say(lastCall(verdictTool.name));
+		} else if (reminders++ < MAX_REMINDERS) say(verdictReminder(verdictTool.name));
+		else fail("stopped without a verdict");
+	}
+
+	function observe(event: AgentEvent): void {
+		if (event.type === "message_end" && event.message.role === "assistant") {
+			notes.push(...event.message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])));
+			host.onResponse(event.message);
+			if (!hasFailed(event.message)) streamed = undefined;
+		}
+		if (isOver) return;
+		if (event.type === "message_update" && event.assistantMessageEvent.type === "toolcall_end") {
+			streamed ??= verdictIn(event.assistantMessageEvent.toolCall, verdictTool);
+		}
+		clearTimeout(silence);
+		if (event.type === "tool_execution_start") job.onTool?.(event.toolName);
+		else silence = setTimeout(fail, job.idleMs, `silent for ${seconds(job.idleMs)}`);
+	}
+
+	signal.addEventListener("abort", onAbort);
+	agent.subscribe(observe);
+	agent.prompt(job.prompt).then(
+		() => fail(agent.state.errorMessage ?? "stopped without a verdict"),
+		(error: unknown) => fail(errorMessage(error)),
+	);
+	return outcome;
+}
+
+function asAgentTool<Verdict extends object>(
+	tool: VerdictTool<Verdict>,
+	deliver: (verdict: Verdict) => void,
+): AgentTool {
+	return {
+		name: tool.name,
+		label: tool.name,
+		description: tool.description,
+		parameters: tool.parameters,
+		// This runs before pi's validation, which would coerce a wrong value instead of refusing it.
+		prepareArguments: (sent) => tool.read(sent),
+		execute: async (_id, args) => {
+			deliver(tool.read(args));
+			return { content: [], details: undefined, terminate: true };
+		},
+	};
+}
+
+function verdictIn<Verdict>(call: ToolCall, tool: VerdictTool<Verdict>): Verdict | undefined {
+	try {
+		return call.name === tool.name && !call.argumentsError ? tool.read(call.arguments) : undefined;
+	} catch {
+		// The model hears of the fault when the call is executed.
+		return undefined;
+	}
+}
+
+function hasFailed({ stopReason }: AssistantMessage): boolean {
+	return stopReason === "error" || stopReason === "aborted";
+}
+
+export function fieldsOf(value: unknown): Readonly<Record<string, unknown>> {
+	return typeof value === "object" && value !== null ? { ...value } : {};
+}
+
+export function modelName({ model }: Candidate): string {
+	return `${model.provider}/${model.id}`;
+}
+
+export function seconds(ms: number): string {
+	return `${ms / 1000} s`;
+}
