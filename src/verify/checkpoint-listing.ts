@@ -1,0 +1,124 @@
+import { existsSync } from "node:fs";
+import { opendir } from "node:fs/promises";
+import { homedir } from "node:os";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { IN_WORK_TREE, type Limits, OUTSIDE_WORK_TREE, OverLimit } from "./checkpoint-limits.ts";
+import { asUser, type Store } from "./checkpoint-store.ts";
+import { fromRaw, git, splitPaths, toRaw } from "./git.ts";
+
+/** pi's project folder, and its session files wherever they are kept. */
+const PI_FILES = /(?:^|\/)(?:\.pi\/|\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_[^/]+\.jsonl$)/;
+
+interface Repository {
+	output: Buffer;
+	files: string[];
+	nested: string[];
+}
+
+/** Which paths belong in a checkpoint. Some may be missing from the disk, or no longer be files. */
+export class Listing {
+	readonly limits: Limits;
+	readonly #store: Store;
+	readonly #privateFolders: string[];
+	#repositories = new Map<string, Repository>();
+	#paths = new Set<string>();
+
+	constructor(store: Store) {
+		this.#store = store;
+		this.limits = store.isWorkTree ? IN_WORK_TREE : OUTSIDE_WORK_TREE;
+		this.#privateFolders = [store.agentDir, store.dir]
+			.map((folder) => relative(store.root, folder))
+			.filter((path) => path !== "" && !isAbsolute(path) && path.split(sep)[0] !== "..")
+			.map((path) => `${toRaw(path.split(sep).join("/"))}/`);
+	}
+
+	/** Gives the same set again, by identity, while nothing was added or removed. */
+	async read(): Promise<ReadonlySet<string>> {
+		const mayBeVast = !this.#store.isWorkTree || relative(homedir(), this.#store.root) === "";
+		if (mayBeVast && this.#repositories.size === 0) await this.#survey();
+		const found = new Map<string, Repository>();
+		const prefixes = new Set([""]);
+		let count = 0;
+		for (const prefix of prefixes) {
+			const repository = await this.#list(prefix);
+			found.set(prefix, repository);
+			count += repository.files.length;
+			if (count > this.limits.files) throw new OverLimit(this.limits, "files");
+			for (const nested of repository.nested) {
+				if (existsSync(join(this.#store.root, fromRaw(nested), ".git"))) prefixes.add(nested);
+			}
+		}
+		const known = this.#repositories;
+		if (found.size !== known.size || [...found].some(([prefix, now]) => known.get(prefix) !== now)) {
+			this.#paths = new Set();
+			for (const { files } of found.values()) {
+				for (const file of files) if (this.#paths.add(file).size % 10_000 === 0) await setImmediate();
+			}
+		}
+		this.#repositories = found;
+		return this.#paths;
+	}
+
+	#isPrivate(path: string): boolean {
+		return PI_FILES.test(path) || this.#privateFolders.some((folder) => path.startsWith(folder));
+	}
+
+	async #list(prefix: string): Promise<Repository> {
+		const skipped = this.#privateFolders
+			.filter((folder) => folder.startsWith(prefix))
+			.map((folder) => `--exclude=/${fromRaw(folder.slice(prefix.length)).replace(/[\\*?[]/g, "\\$&")}`);
+		const args = ["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", "--exclude=.pi/", ...skipped];
+		const output = await git(args, asUser(this.#store, fromRaw(prefix))).catch((error: unknown) => {
+			// A broken nested repository costs only its own files.
+			if (prefix !== "" && String(error).includes("git failed")) return Buffer.alloc(0);
+			throw error;
+		});
+		const known = this.#repositories.get(prefix);
+		if (known?.output.equals(output)) return known;
+		const repository: Repository = { output, files: [], nested: [] };
+		for (const [position, line] of splitPaths(output).entries()) {
+			if (position % 10_000 === 9_999) await setImmediate();
+			// Either "? path" or "H mode id stage<tab>path".
+			const isTracked = !line.startsWith("?");
+			const path = prefix + line.slice(isTracked ? line.indexOf("\t") + 1 : 2);
+			if (this.#isPrivate(path)) continue;
+			if (isTracked && line.startsWith("160000", 2)) repository.nested.push(`${path}/`);
+			(path.endsWith("/") ? repository.nested : repository.files).push(path);
+		}
+		return repository;
+	}
+
+	/** ls-files walks everything before it prints, so count level by level first, and stop at the limit. */
+	async #survey(): Promise<void> {
+		const root = toRaw(this.#store.root + sep);
+		const counts = { files: 0, folders: 0 };
+		let level = [""];
+		while (level.length > 0) {
+			const next: string[] = [];
+			const batch = new Map<string, boolean>();
+			const countBatch = async () => {
+				// "./" keeps a leading colon from being read as pathspec magic.
+				const call = { ...asUser(this.#store), paths: [...batch.keys()].map((path) => `./${path}`) };
+				const ignored = await git(["check-ignore", "--no-index", "-z", "--stdin"], call);
+				for (const path of splitPaths(ignored)) batch.delete(path.slice(2));
+				for (const [path, isFolder] of batch) {
+					const kind = isFolder ? "folders" : "files";
+					if (++counts[kind] > this.limits.files) throw new OverLimit(this.limits, kind);
+					if (isFolder) next.push(`${path}/`);
+				}
+				batch.clear();
+			};
+			for (const folder of level) {
+				const entries = await opendir(Buffer.from(root + folder, "latin1"), { encoding: "latin1" }).catch(() => []);
+				for await (const entry of entries) {
+					const path = folder + entry.name;
+					if (entry.name === ".git" || this.#isPrivate(entry.isDirectory() ? `${path}/` : path)) continue;
+					if (batch.set(path, entry.isDirectory()).size > OUTSIDE_WORK_TREE.files) await countBatch();
+				}
+			}
+			if (batch.size > 0) await countBatch();
+			level = next;
+		}
+	}
+}

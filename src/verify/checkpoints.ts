@@ -1,0 +1,142 @@
+import { setMaxListeners } from "node:events";
+import { existsSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { CheckpointIndex } from "./checkpoint-index.ts";
+import { OverLimit } from "./checkpoint-limits.ts";
+import { inStore, locate, openStore, type Store } from "./checkpoint-store.ts";
+import { fromRaw, GitTimeout, git, splitPaths } from "./git.ts";
+
+type Taken = { tree: string } | { unavailable: string };
+
+const DIFF_BYTES_MAX = 16 * 1024 ** 2;
+/** A refusal stands for this long, and then the workspace gets another look: it may have shrunk. */
+const REFUSAL_MS = 60_000;
+const ATTEMPTS_MAX = 4;
+
+/** Git tree ids for the workspace, kept in a private object store. The user's repository is only read. */
+export class Checkpoints {
+	readonly #cwd: string;
+	readonly #agentDir: string;
+	readonly #closing = new AbortController();
+	#queue: Promise<unknown> = Promise.resolve();
+	#store: Promise<Store> | undefined;
+	#index: CheckpointIndex | undefined;
+	#refusal: { unavailable: string; until: number } | undefined;
+
+	constructor(cwd: string, agentDir: string) {
+		this.#cwd = cwd;
+		this.#agentDir = agentDir;
+		setMaxListeners(0, this.#closing.signal);
+	}
+
+	/** Never rejects. Calls are serialised. */
+	take(): Promise<Taken> {
+		const taken = this.#queue.then(() => this.#take());
+		this.#queue = taken;
+		return taken;
+	}
+
+	/** Paths relative to cwd, with forward slashes; undefined if a tree is no longer in the store. */
+	changedFiles(from: string, to: string): Promise<string[] | undefined> {
+		return this.#between(from, to, async (store) => {
+			const output = await git(["diff-tree", "-r", "-z", "--name-only", from, to, "--"], inStore(store));
+			return splitPaths(output).map((path) => slashed(store.cwd, join(store.root, fromRaw(path))));
+		});
+	}
+
+	/** A unified diff that only names binary files; undefined if a tree is no longer in the store. */
+	diff(from: string, to: string): Promise<string | undefined> {
+		return this.#between(from, to, async (store) => {
+			const call = { ...inStore(store), bytesMax: DIFF_BYTES_MAX };
+			const patch = (options: string[], ...paths: string[]) =>
+				git(["diff-tree", "-r", "-p", ...options, from, to, "--", ...paths], call);
+			const below = slashed(store.root, store.cwd);
+			const up = slashed(store.cwd, store.root);
+			// --relative drops whatever lies outside cwd, so that part is asked for separately.
+			const parts = below
+				? [
+						patch([`--relative=${below}/`]),
+						patch([`--src-prefix=a/${up}/`, `--dst-prefix=b/${up}/`], `:(exclude,literal)${below}`),
+					]
+				: [patch([])];
+			const whole = Buffer.concat(await Promise.all(parts));
+			if (whole.length <= DIFF_BYTES_MAX) return whole.toString();
+			return `${whole.toString("utf8", 0, whole.lastIndexOf("\n", DIFF_BYTES_MAX - 100))}\n[diff cut at 16 MB]\n`;
+		});
+	}
+
+	/** The enclosing git work tree, or else cwd. */
+	root(): Promise<string> {
+		return locate(this.#cwd, this.#closing.signal).then(
+			(place) => place.root,
+			() => resolve(this.#cwd),
+		);
+	}
+
+	/** Ends running git children. Later checkpoints are unavailable. */
+	close(): void {
+		this.#closing.abort();
+		this.#reset();
+	}
+
+	async #take(): Promise<Taken> {
+		if (this.#refusal && performance.now() < this.#refusal.until) return { unavailable: this.#refusal.unavailable };
+		// A file that vanishes while git reads it fails an attempt, and so does a damaged index.
+		for (let attempt = 1; ; attempt++) {
+			try {
+				return { tree: await this.#writeTree(attempt < ATTEMPTS_MAX) };
+			} catch (error) {
+				this.#reset();
+				if (this.#closing.signal.aborted) return { unavailable: "the checkpoint store is closed" };
+				const unavailable = error instanceof Error ? error.message : String(error);
+				const isLasting = error instanceof OverLimit || error instanceof GitTimeout;
+				if (isLasting) this.#refusal = { unavailable, until: performance.now() + REFUSAL_MS };
+				if (isLasting || attempt === ATTEMPTS_MAX) return { unavailable };
+			}
+		}
+	}
+
+	async #writeTree(startWarm: boolean): Promise<string> {
+		let store = await this.#open();
+		if (store.hadGit !== existsSync(join(store.root, ".git"))) {
+			this.#reset();
+			store = await this.#open();
+		}
+		const index = this.#index ?? new CheckpointIndex(store);
+		if (index !== this.#index) {
+			this.#index = index;
+			if (startWarm) await index.warm();
+		}
+		try {
+			return await index.writeTree();
+		} finally {
+			if (this.#closing.signal.aborted) index.discard();
+		}
+	}
+
+	#open(): Promise<Store> {
+		const { signal } = this.#closing;
+		this.#store ??= locate(this.#cwd, signal).then((place) => openStore(place, this.#agentDir, signal));
+		return this.#store;
+	}
+
+	#reset(): void {
+		this.#index?.discard();
+		this.#index = undefined;
+		this.#store = undefined;
+	}
+
+	async #between<T>(from: string, to: string, read: (store: Store) => Promise<T>): Promise<T | undefined> {
+		// Ids come back from session files, and must not be taken for options.
+		if (![from, to].every((id) => /^[0-9a-f]{40}$/.test(id))) return undefined;
+		try {
+			return await read(await this.#open());
+		} catch {
+			return undefined;
+		}
+	}
+}
+
+function slashed(from: string, to: string): string {
+	return relative(from, to).split(sep).join("/");
+}
