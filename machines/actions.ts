@@ -4,14 +4,24 @@ export type StepOccasion = "first" | "interrupted" | "outage" | "retry";
 /** Why a model that stopped in mid-step is sent back to it. */
 export type Nudge = "answered" | "unreported" | "cut_off";
 
+/** Why the model is sent to a plan that it leads itself. */
+export type PlanOccasion = "start" | "resume" | "outage";
+
+/** `join`: the planning begins in a turn that the user started. */
+export type PlannerOccasion = "start" | "join" | "resume" | "revise" | "outage";
+
 /** What the machines ask of the adapter. It performs them after the decision is journaled. */
 export type Action =
-	| { type: "promptPlanner"; params: { occasion: "start" | "resume" | "revise" } }
+	| { type: "promptPlanner"; params: { occasion: PlannerOccasion } }
 	| { type: "remindPlanner" }
 	| { type: "askApproval" }
 	| { type: "evaluate" }
 	| { type: "promptStep"; params: { occasion: StepOccasion } }
 	| { type: "nudge"; params: { why: Nudge } }
+	| { type: "promptPlan"; params: { occasion: PlanOccasion } }
+	| { type: "continuePlan"; params: { answered: boolean } }
+	| { type: "markWorkspace" }
+	| { type: "announceDropped"; params: { objective: string; unfinished: readonly string[] } }
 	| { type: "waitOutOutage" }
 	| { type: "abortTurn" }
 	| { type: "syncJournal" }

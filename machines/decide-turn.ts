@@ -1,9 +1,10 @@
-import { whyStepMustWait } from "./decide-program.ts";
+import { whyClaimIsEarly } from "./decide-graph.ts";
+import { whyStepMustWait } from "./decide-late.ts";
 import { stuckTask } from "./execution-context.ts";
 import type { Facts, Proposal, TurnInput } from "./inputs.ts";
 import { currentTask } from "./plan.ts";
 import { scopeStep } from "./scope.ts";
-import type { State } from "./state.ts";
+import { isModelsTurn, type State } from "./state.ts";
 
 /** The conversation keeps the whole message; this much of it survives a compaction. */
 const MAX_GUIDANCE_LENGTH = 2000;
@@ -21,10 +22,8 @@ export function proposeForTurn(state: State, input: TurnInput, facts: Facts): Pr
 				return [{ type: "planning.stopped", ...(input.asksQuestion && { question: input.reply.text }) }];
 			return isWorking ? [{ type: "reply.ended", ...input.reply }] : [];
 		case "failTurn":
-			if (isPlanning) {
-				return [{ type: "planning.paused", pause: { reason: "model_error", detail: input.failure.message } }];
-			}
-			return isWorking ? [{ type: "provider.failed", failure: input.failure }] : [];
+			if (isPlanning) return [{ type: "planning.failed", failure: input.failure }];
+			return isModelsTurn(state) ? [{ type: "provider.failed", failure: input.failure }] : [];
 		case "hearUser":
 			return hearUser(state, input, facts);
 		case "noteOtherTurn":
@@ -40,9 +39,7 @@ function reportStep(state: State, input: Extract<TurnInput, { type: "reportStep"
 	const summary = input.summary.trim();
 	if (!summary) return "The summary is blank. Say what was done, or what blocks the step, and report again.";
 	if (summary.length > MAX_SUMMARY_LENGTH) return "The summary is too long. Put the details in a file, and name it.";
-	if (input.status === "done" && input.failedSibling) {
-		return `Not recorded: the ${input.failedSibling} call before this one failed. Deal with that, then report again.`;
-	}
+	if (input.status === "done" && input.failedSibling) return whyClaimIsEarly(input.failedSibling);
 	return [{ type: "task.reported", task: task.id, status: input.status, summary }];
 }
 
@@ -51,8 +48,13 @@ function hearUser(state: State, input: Extract<TurnInput, { type: "hearUser" }>,
 	const spoke = { type: "user.spoke" as const, text: input.text.slice(0, MAX_GUIDANCE_LENGTH) };
 	if (state.execution.matches("active")) return [spoke];
 
-	// The step stopped to ask, so this message is its answer, and the step goes on in the user's own turn.
+	// The plan stopped to ask, so this message is the answer, and the work goes on in the user's own turn.
 	const { context } = state.execution;
+	const { plan, pause } = context;
+	if (plan.kind !== "program") {
+		const revives = pause?.reason === "blocked" || (pause?.reason === "model_error" && plan.kind === "task");
+		return revives ? [{ type: "plan.resumed", attempt: facts.freshId, grants: [], inTurn: true }, spoke] : [];
+	}
 	const task = state.execution.matches({ paused: "stuck" }) ? stuckTask(context) : undefined;
 	if (!task?.step || whyStepMustWait(context, task.step, input)) return [];
 	return [

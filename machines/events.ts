@@ -1,4 +1,5 @@
 import { type Static, type TLiteral, type TObject, type TProperties, Type } from "typebox";
+import { Claim, Contract, Finding, GoalProposal, PhaseSpec } from "./contract.ts";
 import {
 	Count,
 	Draft,
@@ -7,9 +8,11 @@ import {
 	Id,
 	Names,
 	Pause,
+	PhaseChange,
 	PlanKind,
 	ProgramSpec,
 	ProviderFailure,
+	TaskChange,
 	TaskSpec,
 	ToolStamp,
 } from "./schemas.ts";
@@ -27,6 +30,8 @@ const PlanningEvent = Type.Union([
 	event("planning.started", {
 		id: Type.String(),
 		request: Type.String(),
+		/** Present for `/dgoal`. `inTurn`: the user asked for it in a message, whose turn does the planning. */
+		goal: Type.Optional(Type.Object({ inTurn: Type.Boolean() })),
 		slug: Type.Optional(Type.String()),
 		hidesEarlierTalk: Type.Boolean(),
 		run: Type.Boolean(),
@@ -35,8 +40,17 @@ const PlanningEvent = Type.Union([
 	}),
 	event("planning.stopped", { question: Type.Optional(Type.String()) }),
 	event("planning.answered", {}),
+	event("planning.failed", { failure: ProviderFailure }),
+	event("planning.retried", {}),
 	event("planning.drafted", { draft: Draft }),
-	event("planning.revised", { feedback: Type.String() }),
+	event("planning.proposed", { proposal: GoalProposal }),
+	event("planning.reviewed", {
+		decision: Type.Enum(["approve", "revise", "error"]),
+		reason: Type.String(),
+		userReviewItems: Names,
+	}),
+	event("planning.revised", { feedback: Type.String(), kind: Type.Optional(GoalProposal.properties.kind) }),
+	event("planning.confirmed", {}),
 	event("planning.paused", { pause: Pause }),
 	event("planning.resumed", { grants: Grants }),
 	event("planning.saved", { path: Type.String() }),
@@ -53,9 +67,45 @@ const ExecutionEvent = Type.Union([
 		description: Type.String(),
 		grants: Grants,
 		program: Type.Optional(ProgramSpec),
+		tasks: Type.Optional(Type.Array(TaskSpec)),
+		phases: Type.Optional(Type.Array(PhaseSpec)),
+		contract: Type.Optional(Contract),
+		/** A dialog showed the contract's checks. */
+		checksShown: Type.Optional(Type.Boolean()),
+		tree: Type.Optional(Type.String()),
 	}),
-	event("plan.paused", { pause: Pause }),
-	event("plan.resumed", { attempt: Type.String(), grants: Grants, tools: Type.Optional(Type.Array(ToolStamp)) }),
+	event("plan.replaced", {
+		attempt: Type.String(),
+		objective: Type.String(),
+		description: Type.String(),
+		tasks: Type.Array(TaskSpec),
+	}),
+	event("plan.superseded", {}),
+	event("plan.completed", { claim: Claim, fingerprint: Type.Optional(Type.String()) }),
+	event("turn.escaped", {}),
+	event("task.updated", { task: Id, change: TaskChange }),
+	event("phase.updated", { phase: Id, change: PhaseChange, fingerprint: Type.Optional(Type.String()) }),
+	event("workspace.marked", { tree: Type.String() }),
+	event("run.ended", {
+		usedTools: Type.Boolean(),
+		tree: Type.Optional(Type.String()),
+		/** Without checkpoints: a tool that can change files did something new. */
+		wrote: Type.Optional(Type.Boolean()),
+	}),
+	event("audit.started", { phase: Type.Optional(Id), claim: Type.Optional(Claim) }),
+	event("audit.reported", { fingerprint: Type.String(), findings: Type.Array(Finding), model: Type.String() }),
+	event("audit.failed", { detail: Type.String() }),
+	event("audit.accepted", { fingerprint: Type.String() }),
+	event("audit.reopened", {}),
+	/** `byModel`: the model paused it in a call that ends its own turn. */
+	event("plan.paused", { pause: Pause, byModel: Type.Optional(Type.Literal(true)) }),
+	event("plan.resumed", {
+		attempt: Type.String(),
+		grants: Grants,
+		tools: Type.Optional(Type.Array(ToolStamp)),
+		/** A turn is under way, so none is started. */
+		inTurn: Type.Optional(Type.Literal(true)),
+	}),
 	event("plan.cancelled", {}),
 	event("plan.abandoned", {}),
 	event("tools.scoped", { declared: Names, withheld: Names }),

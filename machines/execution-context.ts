@@ -1,7 +1,8 @@
 import type { StepOccasion } from "./actions.ts";
+import { type Breakers, FRESH_BREAKERS, noteTree, rearm } from "./breakers.ts";
 import type { EventOf } from "./events.ts";
 import type { Outage } from "./outage.ts";
-import { addGrants, changeTask, currentTask, NO_PLAN, type Plan, type Task, taskById } from "./plan.ts";
+import { addGrants, addTasks, changeTask, currentTask, NO_PLAN, type Plan, type Task, taskById } from "./plan.ts";
 import { addEffect, approveTools, cutLastEffect, failedStep, NO_PROGRAM, type Program } from "./program.ts";
 import type { EffectRecord, Pause } from "./schemas.ts";
 
@@ -20,6 +21,9 @@ export interface Execution {
 	readonly attempt: string;
 	readonly scope: { readonly declared: readonly string[]; readonly withheld: readonly string[] };
 	readonly turn: Turn;
+	readonly breakers: Breakers;
+	/** Tree ids of the workspace, when the plan began and when the current task did. */
+	readonly trees: { readonly atStart?: string | undefined; readonly atTask?: string | undefined };
 	readonly outage: Outage | undefined;
 	readonly pause: Pause | undefined;
 	/** The answer, or why the plan failed. */
@@ -34,6 +38,8 @@ export const NO_EXECUTION: Execution = {
 	attempt: "",
 	scope: { declared: [], withheld: [] },
 	turn: FRESH_TURN,
+	breakers: FRESH_BREAKERS,
+	trees: {},
 	outage: undefined,
 	pause: undefined,
 	result: "",
@@ -42,13 +48,24 @@ export const NO_EXECUTION: Execution = {
 const SKIPPED_SUMMARY = "Skipped by the user.";
 
 export function start(event: EventOf<"plan.started">): Execution {
-	const { id, attempt, kind, objective, description, grants, program } = event;
-	return {
-		...NO_EXECUTION,
-		attempt,
-		plan: { ...NO_PLAN, id, kind, objective, description, grants },
-		program: { ...NO_PROGRAM, ...program },
-	};
+	const { type: _, attempt, program, tasks = [], phases = [], tree, ...facts } = event;
+	const numbered = phases.map((phase, at) => ({ ...phase, id: at + 1, status: "pending" as const, revision: 0 }));
+	const plan = addTasks({ ...NO_PLAN, ...facts, phases: numbered }, tasks);
+	const breakers = { ...FRESH_BREAKERS, planChanged: plan.kind === "task" };
+	const started = { ...NO_EXECUTION, attempt, plan, breakers, program: { ...NO_PROGRAM, ...program } };
+	return tree ? markWorkspace(started, tree) : started;
+}
+
+/** The new plan keeps the old one's id and counters, so that starting over buys no fresh allowance. */
+export function replace(context: Execution, event: EventOf<"plan.replaced">): Execution {
+	const { attempt, objective, description, tasks } = event;
+	const plan = addTasks({ ...context.plan, objective, description, tasks: [] }, tasks);
+	return { ...context, attempt, plan, pause: undefined };
+}
+
+export function markWorkspace(context: Execution, tree: string): Execution {
+	const trees = { atStart: context.trees.atStart ?? tree, atTask: tree };
+	return { ...context, trees, breakers: noteTree(context.breakers, tree) };
 }
 
 export function resume(context: Execution, { attempt, grants, tools }: EventOf<"plan.resumed">): Execution {
@@ -57,6 +74,9 @@ export function resume(context: Execution, { attempt, grants, tools }: EventOf<"
 		attempt,
 		plan: { ...context.plan, grants: addGrants(context.plan.grants, grants) },
 		program: tools ? approveTools(context.program, tools) : context.program,
+		// A crash or a compaction is no one's decision to give the plan another chance.
+		breakers: context.pause?.reason === "interrupted" ? context.breakers : rearm(context.breakers),
+		turn: FRESH_TURN,
 		outage: undefined,
 		pause: undefined,
 	};
@@ -65,14 +85,14 @@ export function resume(context: Execution, { attempt, grants, tools }: EventOf<"
 export function startTask(context: Execution, id: number): Execution {
 	const task = taskById(context.plan, id);
 	const plan = changeTask(context.plan, task, { status: "in_progress", starts: (task?.starts ?? 0) + 1 });
-	return { ...context, plan, turn: context.outage ? context.turn : FRESH_TURN };
+	const trees = task?.starts ? context.trees : { ...context.trees, atTask: undefined };
+	return { ...context, plan, trees, turn: context.outage ? context.turn : FRESH_TURN };
 }
 
 export function stepOccasion(context: Execution, id: number): StepOccasion {
 	const task = taskById(context.plan, id);
-	if (!task?.starts) return "first";
 	if (context.outage) return "outage";
-	return task.status === "pending" ? "retry" : "interrupted";
+	return task?.status === "pending" ? "retry" : "interrupted";
 }
 
 /** Ends a task, and hands its summary to the program that waits for it. */

@@ -1,195 +1,45 @@
-import { assign, setup } from "xstate";
-import { adapterActions } from "./actions.ts";
-import type { ExecutionEvent } from "./events.ts";
+import { assign } from "xstate";
 import {
 	close,
 	type Execution,
-	FRESH_TURN,
-	finishTask,
+	markWorkspace,
 	NO_EXECUTION,
 	reopenFailedStep,
+	replace,
 	resume,
 	skipFailedStep,
 	start,
-	startTask,
-	stepOccasion,
-	stuckTask,
 } from "./execution-context.ts";
-import { extendOutage, isWorthWaitingOut } from "./outage.ts";
-import { addTask, currentTask, taskById } from "./plan.ts";
-import { addEffect, addOutputs, failedStep } from "./program.ts";
-import type { Pause } from "./schemas.ts";
+import { auditing, choosing } from "./execution-graph.ts";
+import { evaluating, working } from "./execution-program.ts";
+import { machine } from "./execution-setup.ts";
+import { extendOutage } from "./outage.ts";
+import { recordAudit, voidAudit } from "./plan-edits.ts";
+import { failedStep } from "./program.ts";
 
-const MAX_EMPTY_REPLIES = 3;
+function dropped({ context: { plan } }: { context: Execution }): { objective: string; unfinished: string[] } {
+	const unfinished = plan.tasks.filter(({ status }) => status !== "done").map(({ subject }) => subject);
+	return { objective: plan.objective, unfinished };
+}
 
-const machine = setup({
-	types: { context: {} as Execution, events: {} as ExecutionEvent, tags: {} as "open" },
-	actions: {
-		...adapterActions(
-			"evaluate",
-			"promptStep",
-			"nudge",
-			"waitOutOutage",
-			"abortTurn",
-			"syncJournal",
-			"announceStanding",
-			"announceResult",
-		),
-		notePause: assign({ pause: (_, pause: Pause) => pause }),
-		noteTurn: assign({ turn: ({ context }, change: Partial<Execution["turn"]>) => ({ ...context.turn, ...change }) }),
-		noteResult: assign({ result: (_, result: string) => result }),
-		keepGuidance: assign({
-			plan: ({ context }, text: string) => ({ ...context.plan, guidance: [...context.plan.guidance, text] }),
-		}),
-	},
-	guards: {
-		isNextEffect: ({ context, event }) =>
-			event.type === "effect.settled" && event.index === context.program.effects.length,
-		isAwaitedStep: ({ context, event }) =>
-			event.type === "task.started" &&
-			taskById(context.plan, event.task)?.step?.effect === context.program.effects.length,
-		joinsUsersTurn: ({ context, event }) =>
-			event.type === "task.started" &&
-			event.inTurn === true &&
-			taskById(context.plan, event.task)?.step?.effect === context.program.effects.length,
-		isCurrentTask: ({ context, event }) =>
-			event.type === "task.reported" && currentTask(context.plan)?.id === event.task,
-		isStuckTask: ({ context, event }) => event.type === "task.skipped" && stuckTask(context)?.id === event.task,
-		answeredTheUser: ({ context, event }) =>
-			event.type === "reply.ended" && event.ending === "text" && context.turn.owesAnswer,
-		earnsReminder: ({ context, event }) =>
-			event.type === "reply.ended" && event.ending === "text" && event.couldReport && !context.turn.reminded,
-		textCanBeSummary: ({ event }) => event.type === "reply.ended" && event.ending === "text",
-		mayTryAgain: ({ context }) => context.turn.emptyReplies + 1 < MAX_EMPTY_REPLIES,
-		isWorthWaitingOut: ({ context, event }) =>
-			event.type === "provider.failed" &&
-			event.failure.kind !== "credentials" &&
-			isWorthWaitingOut(extendOutage(context.outage, event.failure)),
-		programAnswered: ({ event }) => event.type === "program.ended" && event.ending === "answered",
-		userCanRescue: ({ context, event }) =>
-			event.type === "program.ended" &&
-			event.ending === "failed" &&
-			event.attended &&
-			failedStep(context.program) !== undefined,
-	},
-});
-
-const evaluating = machine.createStateConfig({
-	entry: "evaluate",
+/** A Task Plan gives way to the next one, or to a plan that the user starts. */
+const givesWay = machine.createStateConfig({
 	on: {
-		"effect.settled": {
-			guard: "isNextEffect",
+		"plan.replaced": {
+			guard: "isTaskPlan",
+			target: "#choosing",
 			actions: [
-				assign({ program: ({ context, event }) => addEffect(context.program, event.effect), outage: undefined }),
-				"evaluate",
+				{ type: "announceDropped", params: dropped },
+				assign(({ context, event }) => replace(context, event)),
 			],
 		},
-		"program.printed": {
-			actions: assign({ program: ({ context, event }) => addOutputs(context.program, event.lines) }),
+		"plan.superseded": {
+			guard: "isTaskPlan",
+			target: "#idle",
+			actions: [{ type: "announceDropped", params: dropped }, assign(NO_EXECUTION)],
 		},
-		"task.added": { actions: assign({ plan: ({ context, event }) => addTask(context.plan, event.task) }) },
-		"tools.scoped": { actions: assign({ scope: ({ event: { declared, withheld } }) => ({ declared, withheld }) }) },
-		"task.started": [
-			{
-				guard: "joinsUsersTurn",
-				target: "working",
-				actions: assign(({ context, event }) => startTask(context, event.task)),
-			},
-			{
-				guard: "isAwaitedStep",
-				target: "working",
-				actions: [
-					{
-						type: "promptStep",
-						params: ({ context, event }) => ({ occasion: stepOccasion(context, event.task) }),
-					},
-					assign(({ context, event }) => startTask(context, event.task)),
-				],
-			},
-		],
-		"program.ended": [
-			{
-				guard: "programAnswered",
-				target: "#done",
-				actions: { type: "noteResult", params: ({ event }) => event.text },
-			},
-			{
-				guard: "userCanRescue",
-				target: "#stuck",
-				actions: { type: "noteResult", params: ({ event }) => event.text },
-			},
-			{ target: "#failed", actions: { type: "noteResult", params: ({ event }) => event.text } },
-		],
 	},
-});
-
-const working = machine.createStateConfig({
-	on: {
-		"task.reported": {
-			guard: "isCurrentTask",
-			target: "evaluating",
-			actions: [
-				assign(({ context, event }) => finishTask(context, currentTask(context.plan), event.status, event.summary)),
-				"syncJournal",
-			],
-		},
-		"reply.ended": [
-			{
-				guard: "answeredTheUser",
-				actions: [
-					{ type: "noteTurn", params: FRESH_TURN },
-					{ type: "nudge", params: { why: "answered" } },
-				],
-			},
-			{
-				guard: "earnsReminder",
-				actions: [
-					{ type: "noteTurn", params: { reminded: true } },
-					{ type: "nudge", params: { why: "unreported" } },
-				],
-			},
-			{
-				guard: "textCanBeSummary",
-				target: "evaluating",
-				actions: [
-					assign(({ context, event }) => finishTask(context, currentTask(context.plan), "done", event.text)),
-					"syncJournal",
-				],
-			},
-			{
-				guard: "mayTryAgain",
-				actions: [
-					{ type: "noteTurn", params: ({ context }) => ({ emptyReplies: context.turn.emptyReplies + 1 }) },
-					{
-						type: "nudge",
-						params: ({ event }) => ({ why: event.ending === "cut_off" ? "cut_off" : "unreported" }),
-					},
-				],
-			},
-			{
-				target: "#paused",
-				actions: {
-					type: "notePause",
-					params: {
-						reason: "no_progress",
-						detail: `The model's reply was blank or cut off ${MAX_EMPTY_REPLIES} times.`,
-					},
-				},
-			},
-		],
-		"user.spoke": {
-			actions: [
-				{ type: "keepGuidance", params: ({ event }) => event.text },
-				{ type: "noteTurn", params: { owesAnswer: true } },
-			],
-		},
-		"plan.paused": {
-			target: "#paused",
-			actions: [{ type: "notePause", params: ({ event }) => event.pause }, "abortTurn"],
-		},
-		"plan.cancelled": { target: "#cancelled", actions: "abortTurn" },
-	},
-});
+}).on;
 
 const active = machine.createStateConfig({
 	id: "active",
@@ -198,10 +48,28 @@ const active = machine.createStateConfig({
 	states: {
 		evaluating,
 		working,
-		waiting: { entry: "waitOutOutage", on: { "provider.retried": "evaluating" } },
+		choosing,
+		auditing,
+		waiting: {
+			entry: "waitOutOutage",
+			on: {
+				"provider.retried": [
+					{ guard: "isProgram", target: "evaluating" },
+					{ target: "choosing", actions: { type: "promptPlan", params: { occasion: "outage" } } },
+				],
+				// The user's own turn got through, and the model has gone back to the plan in it.
+				"plan.resumed": {
+					guard: "isInTurn",
+					target: "choosing",
+					actions: assign(({ context, event }) => resume(context, event)),
+				},
+			},
+		},
 	},
 	on: {
+		...givesWay,
 		"user.spoke": { actions: { type: "keepGuidance", params: ({ event }) => event.text } },
+		"workspace.marked": { actions: assign(({ context, event }) => markWorkspace(context, event.tree)) },
 		"provider.failed": [
 			{
 				guard: "isWorthWaitingOut",
@@ -216,8 +84,41 @@ const active = machine.createStateConfig({
 				},
 			},
 		],
+		"turn.escaped": [
+			{ guard: "isTaskPlan", target: "#silent" },
+			{ target: "#paused", actions: { type: "notePause", params: { reason: "user", detail: "" } } },
+		],
 		"plan.paused": { target: "#paused", actions: { type: "notePause", params: ({ event }) => event.pause } },
 		"plan.cancelled": "#cancelled",
+	},
+});
+
+/** What a plan that is not running accepts, whether it is silent or paused. */
+const atRest = machine.createStateConfig({
+	on: {
+		...givesWay,
+		"plan.resumed": [
+			{ guard: "isProgram", target: "#active", actions: assign(({ context, event }) => resume(context, event)) },
+			{ guard: "isInTurn", target: "#choosing", actions: assign(({ context, event }) => resume(context, event)) },
+			{
+				target: "#choosing",
+				actions: [
+					assign(({ context, event }) => resume(context, event)),
+					{ type: "promptPlan", params: { occasion: "resume" } },
+				],
+			},
+		],
+		"plan.cancelled": "#cancelled",
+	},
+}).on;
+
+/** A Task Plan after Esc. It is still the plan, but nothing pushes it on until the model takes it up again. */
+const silent = machine.createStateConfig({
+	id: "silent",
+	tags: "open",
+	on: {
+		...atRest,
+		"plan.paused": { target: "#paused", actions: { type: "notePause", params: ({ event }) => event.pause } },
 	},
 });
 
@@ -229,8 +130,17 @@ const paused = machine.createStateConfig({
 	states: {
 		resting: {
 			on: {
-				"plan.resumed": { target: "#active", actions: assign(({ context, event }) => resume(context, event)) },
 				"plan.paused": { actions: { type: "notePause", params: ({ event }) => event.pause } },
+				"audit.accepted": {
+					guard: "auditStandsInTheWay",
+					actions: assign(({ context, event: { fingerprint } }) =>
+						recordAudit(context, { result: "approved", fingerprint, acceptedByUser: true }),
+					),
+				},
+				"audit.reopened": {
+					guard: "auditStandsInTheWay",
+					actions: assign(({ context }) => voidAudit(context)),
+				},
 			},
 		},
 		// A step failed and the program had no other way on. The user decides before the plan fails.
@@ -254,7 +164,7 @@ const paused = machine.createStateConfig({
 			},
 		},
 	},
-	on: { "plan.cancelled": "#cancelled" },
+	on: { ...atRest },
 });
 
 export const execution = machine.createMachine({
@@ -262,8 +172,25 @@ export const execution = machine.createMachine({
 	context: NO_EXECUTION,
 	initial: "idle",
 	states: {
-		idle: { on: { "plan.started": { target: "active", actions: assign(({ event }) => start(event)) } } },
+		idle: {
+			id: "idle",
+			on: {
+				"plan.started": [
+					{ guard: "startsProgram", target: "active", actions: assign(({ event }) => start(event)) },
+					{
+						guard: "startsTaskPlan",
+						target: "#choosing",
+						actions: [assign(({ event }) => start(event)), "markWorkspace"],
+					},
+					{
+						target: "#choosing",
+						actions: [assign(({ event }) => start(event)), { type: "promptPlan", params: { occasion: "start" } }],
+					},
+				],
+			},
+		},
 		active,
+		silent,
 		paused,
 		closed: {
 			entry: ["syncJournal", "announceResult"],

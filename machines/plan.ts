@@ -1,4 +1,5 @@
-import type { Grants, PlanKind, TaskSpec } from "./schemas.ts";
+import type { Claim, Contract, Finding, PhaseSpec } from "./contract.ts";
+import type { Grants, PlanKind, TaskChange, TaskSpec } from "./schemas.ts";
 
 export const MAX_TASKS = 2000;
 
@@ -9,12 +10,42 @@ export interface Task extends TaskSpec {
 	readonly status: TaskStatus;
 	/** How often it was handed to the model. */
 	readonly starts: number;
+	/** How often the model has changed it. */
+	readonly edits?: number;
 	/** What the model last reported: the result, or why it is blocked. */
+	readonly summary?: string;
+	readonly deliverableEvidence?: NonNullable<TaskChange["deliverableEvidence"]>;
+}
+
+/** The last audit of a phase or of the goal. It holds only for the revision and the files that it saw. */
+export interface Audit {
+	readonly result: "approved" | "rejected" | "audit_error";
+	readonly revision: number;
+	readonly fingerprint: string;
+	readonly findings: readonly Finding[];
+	/** The last model that gave a verdict. It is tried first next time. */
+	readonly model: string;
+	/** Why there is no verdict. */
+	readonly detail?: string;
+	readonly acceptedByUser?: true;
+}
+
+/** A phase or the whole goal. Every edit within it raises its revision. */
+export interface Auditable {
+	readonly revision: number;
+	readonly audit?: Audit;
+}
+
+export interface Phase extends PhaseSpec, Auditable {
+	readonly id: number;
+	readonly status: "pending" | "in_progress" | "done" | "blocked";
+	readonly edits?: number;
+	/** Why it is blocked. */
 	readonly summary?: string;
 }
 
 /** The one model of every kind of plan. A DML program adds its tasks as it reaches them. */
-export interface Plan {
+export interface Plan extends Auditable {
 	readonly id: string;
 	readonly kind: PlanKind;
 	readonly objective: string;
@@ -23,6 +54,12 @@ export interface Plan {
 	readonly grants: Grants;
 	/** Numbered from 1, in order. */
 	readonly tasks: readonly Task[];
+	/** Only an audited plan has phases and a contract. */
+	readonly phases: readonly Phase[];
+	readonly contract?: Contract;
+	readonly checksShown: boolean;
+	/** The model's latest word that the goal is met. */
+	readonly claim?: Claim;
 	/** What the user said while the plan ran. */
 	readonly guidance: readonly string[];
 }
@@ -34,6 +71,9 @@ export const NO_PLAN: Plan = {
 	description: "",
 	grants: [],
 	tasks: [],
+	phases: [],
+	checksShown: false,
+	revision: 0,
 	guidance: [],
 };
 
@@ -45,8 +85,35 @@ export function currentTask(plan: Plan): Task | undefined {
 	return plan.tasks.findLast((task) => task.status === "in_progress");
 }
 
-export function addTask(plan: Plan, spec: TaskSpec): Plan {
-	return { ...plan, tasks: [...plan.tasks, { ...spec, id: plan.tasks.length + 1, status: "pending", starts: 0 }] };
+export function phaseById(plan: Plan, id: number | undefined): Phase | undefined {
+	return id === undefined ? undefined : plan.phases[id - 1];
+}
+
+/** The only phase that may be worked on. */
+export function currentPhase(plan: Plan): Phase | undefined {
+	return plan.phases.find((phase) => phase.status !== "done");
+}
+
+/** With no phase, all of the plan's. */
+export function tasksOf(plan: Plan, phase: Phase | undefined): readonly Task[] {
+	return phase ? plan.tasks.filter((task) => task.phase === phase.id) : plan.tasks;
+}
+
+export function addTasks(plan: Plan, specs: readonly TaskSpec[]): Plan {
+	const added = specs.map(
+		(spec, at): Task => ({ ...spec, id: plan.tasks.length + at + 1, status: "pending", starts: 0 }),
+	);
+	return { ...plan, tasks: plan.tasks.concat(added) };
+}
+
+export function changePhase(plan: Plan, phase: Phase | undefined, change: Partial<Phase>): Plan {
+	return phase ? { ...plan, phases: plan.phases.with(phase.id - 1, { ...phase, ...change }) } : plan;
+}
+
+/** Voids the goal's approval, and that of the phase in which the edit was made. */
+export function revise(plan: Plan, phaseId: number | undefined): Plan {
+	const phase = phaseById(plan, phaseId);
+	return changePhase({ ...plan, revision: plan.revision + 1 }, phase, { revision: (phase?.revision ?? 0) + 1 });
 }
 
 export function changeTask(plan: Plan, task: Task | undefined, change: Partial<Task>): Plan {

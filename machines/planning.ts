@@ -1,30 +1,112 @@
-import { assign, setup } from "xstate";
+import { and, assign, setup } from "xstate";
 import { adapterActions } from "./actions.ts";
+import type { Criterion, GoalProposal } from "./contract.ts";
 import type { EventOf, PlanningEvent } from "./events.ts";
+import { extendOutage, isWorthWaitingOut, type Outage } from "./outage.ts";
 import { addGrants } from "./plan.ts";
-import type { Draft, Pause } from "./schemas.ts";
+import type { Draft, Grants, Pause } from "./schemas.ts";
 
 const MAX_REMINDERS = 2;
+const MAX_FAILED_REVIEWS = 5;
 
 export interface Planning extends Omit<EventOf<"planning.started">, "type"> {
 	readonly reminders: number;
+	readonly failedReviews: number;
 	readonly question?: string | undefined;
+	/** What `/dc-plan` makes. */
 	readonly draft?: Draft | undefined;
+	/** What `/dgoal` makes, once it has passed its review. */
+	readonly proposal?: GoalProposal | undefined;
+	readonly underReview?: GoalProposal | undefined;
 	readonly feedback?: string | undefined;
+	readonly wantedKind?: GoalProposal["kind"] | undefined;
+	readonly outage?: Outage | undefined;
 	readonly pause?: Pause | undefined;
 	readonly savedAs?: string | undefined;
 }
 
-const NO_PLANNING: Planning = { id: "", request: "", hidesEarlierTalk: false, run: false, grants: [], reminders: 0 };
+const NO_PLANNING: Planning = {
+	id: "",
+	request: "",
+	hidesEarlierTalk: false,
+	run: false,
+	grants: [],
+	reminders: 0,
+	failedReviews: 0,
+};
+
+/** Moves what only a person can judge out of the criteria, but never leaves an audit with nothing to judge. */
+function withReviewItems(proposal: GoalProposal, items: readonly string[]): GoalProposal {
+	const keep = (criteria: Criterion[]): Criterion[] => {
+		const rest = criteria.filter(({ criterion }) => !items.includes(criterion));
+		return rest.length > 0 ? rest : criteria;
+	};
+	const { contract, phases } = proposal;
+	const userReviewItems = [...new Set([...contract.userReviewItems, ...items])];
+	return {
+		...proposal,
+		contract: { ...contract, acceptanceCriteria: keep(contract.acceptanceCriteria), userReviewItems },
+		phases: phases.map((phase) => ({ ...phase, acceptanceCriteria: keep(phase.acceptanceCriteria) })),
+	};
+}
 
 const machine = setup({
-	types: { context: {} as Planning, events: {} as PlanningEvent, tags: {} as "open" },
-	actions: adapterActions("promptPlanner", "remindPlanner", "askApproval", "abortTurn", "announceStanding"),
+	types: { context: {} as Planning, events: {} as PlanningEvent, tags: {} as "open" | "inFlight" | "plannersTurn" },
+	actions: {
+		...adapterActions(
+			"promptPlanner",
+			"remindPlanner",
+			"askApproval",
+			"waitOutOutage",
+			"abortTurn",
+			"announceStanding",
+		),
+		notePause: assign({ pause: (_, pause: Pause) => pause }),
+		noteResume: assign(({ context }, grants: Grants) => ({
+			grants: addGrants(context.grants, grants),
+			pause: undefined,
+			outage: undefined,
+			failedReviews: 0,
+		})),
+	},
 	guards: {
+		isInTurn: ({ event }) => event.type === "planning.started" && event.goal?.inTurn === true,
 		askedTheUser: ({ event }) => event.type === "planning.stopped" && event.question !== undefined,
 		mayRemind: ({ context }) => context.reminders < MAX_REMINDERS,
+		hasEarlierDraft: ({ context }) => (context.draft ?? context.proposal) !== undefined,
+		isGoal: ({ context }) => context.goal !== undefined,
+		isProgram: ({ context }) => context.goal === undefined,
+		passedReview: ({ event }) => event.type === "planning.reviewed" && event.decision === "approve",
+		mayProposeAgain: ({ context }) => context.failedReviews + 1 < MAX_FAILED_REVIEWS,
+		mayWait: ({ event }) => event.type === "planning.failed" && event.failure.kind !== "credentials",
+		isWorthWaitingOut: ({ context, event }) =>
+			event.type === "planning.failed" && isWorthWaitingOut(extendOutage(context.outage, event.failure)),
 	},
 });
+
+const stopsTurn = machine.createStateConfig({
+	on: {
+		"planning.paused": {
+			target: "paused",
+			actions: [{ type: "notePause", params: ({ event }) => event.pause }, "abortTurn"],
+		},
+		"planning.cancelled": { target: "cancelled", actions: "abortTurn" },
+	},
+}).on;
+
+const betweenTurns = machine.createStateConfig({
+	on: {
+		"planning.resumed": {
+			target: "drafting",
+			actions: [
+				{ type: "noteResume", params: ({ event }) => event.grants },
+				{ type: "promptPlanner", params: { occasion: "resume" } },
+			],
+		},
+		"planning.paused": { target: "paused", actions: { type: "notePause", params: ({ event }) => event.pause } },
+		"planning.cancelled": "cancelled",
+	},
+}).on;
 
 export const planning = machine.createMachine({
 	id: "planning",
@@ -33,19 +115,39 @@ export const planning = machine.createMachine({
 	states: {
 		idle: {
 			on: {
-				"planning.started": {
-					target: "drafting",
-					actions: [
-						assign(({ event: { type: _, ...request } }) => request),
-						{ type: "promptPlanner", params: { occasion: "start" } },
-					],
-				},
+				"planning.started": [
+					{
+						guard: "isInTurn",
+						target: "drafting",
+						actions: [
+							assign(({ event: { type: _, ...request } }) => request),
+							{ type: "promptPlanner", params: { occasion: "join" } },
+						],
+					},
+					{
+						target: "drafting",
+						actions: [
+							assign(({ event: { type: _, ...request } }) => request),
+							{ type: "promptPlanner", params: { occasion: "start" } },
+						],
+					},
+				],
 			},
 		},
 		drafting: {
-			tags: "open",
+			tags: ["open", "inFlight", "plannersTurn"],
 			on: {
-				"planning.drafted": { target: "confirming", actions: assign({ draft: ({ event }) => event.draft }) },
+				...stopsTurn,
+				"planning.drafted": {
+					guard: "isProgram",
+					target: "confirming",
+					actions: assign({ draft: ({ event }) => event.draft }),
+				},
+				"planning.proposed": {
+					guard: "isGoal",
+					target: "reviewing",
+					actions: assign({ underReview: ({ event }) => event.proposal }),
+				},
 				"planning.stopped": [
 					{
 						guard: "askedTheUser",
@@ -56,64 +158,98 @@ export const planning = machine.createMachine({
 						guard: "mayRemind",
 						actions: [assign({ reminders: ({ context }) => context.reminders + 1 }), "remindPlanner"],
 					},
+					{ guard: "hasEarlierDraft", target: "confirming" },
 					{ target: "failed" },
 				],
-				"planning.paused": {
-					target: "paused",
-					actions: [assign({ pause: ({ event }) => event.pause }), "abortTurn"],
-				},
-				"planning.cancelled": { target: "cancelled", actions: "abortTurn" },
+				"planning.failed": [
+					{
+						guard: and(["mayWait", "isWorthWaitingOut"]),
+						target: "waiting",
+						actions: assign({ outage: ({ context, event }) => extendOutage(context.outage, event.failure) }),
+					},
+					{
+						target: "paused",
+						actions: {
+							type: "notePause",
+							params: ({ event }) => ({ reason: "model_error", detail: event.failure.message }),
+						},
+					},
+				],
 			},
 		},
-		awaitingAnswer: {
-			tags: "open",
+		reviewing: {
+			tags: ["open", "inFlight", "plannersTurn"],
 			on: {
-				"planning.answered": "drafting",
-				"planning.resumed": {
-					target: "drafting",
-					actions: [
-						assign({ grants: ({ context, event }) => addGrants(context.grants, event.grants) }),
-						{ type: "promptPlanner", params: { occasion: "resume" } },
-					],
-				},
-				"planning.paused": { target: "paused", actions: assign({ pause: ({ event }) => event.pause }) },
-				"planning.cancelled": "cancelled",
+				...stopsTurn,
+				"planning.reviewed": [
+					{
+						guard: "passedReview",
+						target: "confirming",
+						actions: assign({
+							proposal: ({ context: { underReview }, event }) =>
+								underReview && withReviewItems(underReview, event.userReviewItems),
+						}),
+					},
+					{
+						guard: "mayProposeAgain",
+						target: "drafting",
+						actions: assign({ failedReviews: ({ context }) => context.failedReviews + 1 }),
+					},
+					{
+						target: "paused",
+						actions: {
+							type: "notePause",
+							params: ({ event }) => ({
+								reason: event.decision === "error" ? "model_error" : "no_progress",
+								detail: `${MAX_FAILED_REVIEWS} proposals did not pass the review. The last: ${event.reason}`,
+							}),
+						},
+					},
+				],
 			},
 		},
-		paused: {
-			tags: "open",
-			entry: "announceStanding",
+		waiting: {
+			tags: ["open", "inFlight"],
+			entry: "waitOutOutage",
 			on: {
-				"planning.resumed": {
+				...betweenTurns,
+				"planning.retried": {
 					target: "drafting",
-					actions: [
-						assign({ grants: ({ context, event }) => addGrants(context.grants, event.grants), pause: undefined }),
-						{ type: "promptPlanner", params: { occasion: "resume" } },
-					],
+					actions: { type: "promptPlanner", params: { occasion: "outage" } },
 				},
-				"planning.paused": { actions: assign({ pause: ({ event }) => event.pause }) },
-				"planning.cancelled": "cancelled",
 			},
 		},
+		awaitingAnswer: { tags: "open", on: { ...betweenTurns, "planning.answered": "drafting" } },
+		paused: { tags: "open", entry: "announceStanding", on: { ...betweenTurns } },
 		confirming: {
 			tags: "open",
 			entry: "askApproval",
 			on: {
-				"planning.drafted": { actions: [assign({ draft: ({ event }) => event.draft }), "askApproval"] },
+				"planning.drafted": {
+					guard: "isProgram",
+					actions: [assign({ draft: ({ event }) => event.draft }), "askApproval"],
+				},
 				"planning.resumed": {
-					actions: [
-						assign({ grants: ({ context, event }) => addGrants(context.grants, event.grants) }),
-						"askApproval",
-					],
+					actions: [{ type: "noteResume", params: ({ event }) => event.grants }, "askApproval"],
 				},
 				"planning.revised": {
 					target: "drafting",
 					actions: [
-						assign({ feedback: ({ event }) => event.feedback, reminders: 0 }),
+						assign(({ event }) => ({
+							feedback: event.feedback,
+							wantedKind: event.kind,
+							reminders: 0,
+							failedReviews: 0,
+						})),
 						{ type: "promptPlanner", params: { occasion: "revise" } },
 					],
 				},
-				"planning.saved": { target: "saved", actions: assign({ savedAs: ({ event }) => event.path }) },
+				"planning.saved": {
+					guard: "isProgram",
+					target: "saved",
+					actions: assign({ savedAs: ({ event }) => event.path }),
+				},
+				"planning.confirmed": { guard: "isGoal", target: "idle" },
 				"planning.cancelled": "cancelled",
 			},
 		},

@@ -1,9 +1,14 @@
-import type { TaskStatus } from "./plan.ts";
+import type { Task, TaskStatus } from "./plan.ts";
+import type { EffectRecord } from "./schemas.ts";
 import type { State } from "./state.ts";
 
 export interface StepProgress {
 	readonly title: string;
 	readonly status: TaskStatus;
+	/** Once the step has been handed to pi. */
+	readonly task?: Task;
+	/** Of a step that ran outside pi. */
+	readonly result?: EffectRecord["result"];
 }
 
 /**
@@ -13,16 +18,27 @@ export interface StepProgress {
 export function stepProgress({ execution }: State): StepProgress[] {
 	const { plan, program } = execution.context;
 	const isAnnounced = program.outline.length > 0 && program.outline.every((step) => step.heading !== undefined);
-	if (!isAnnounced) return plan.tasks.map(({ subject, status }) => ({ title: subject, status }));
+	if (!isAnnounced) return plan.tasks.map((task) => ({ title: task.subject, status: task.status, task }));
 
 	const reachedAfter = new Map(program.outputs.map((line) => [line.text, line.afterEffects]));
 	return program.outline.map(({ title, heading = "", executor }) => {
 		const from = reachedAfter.get(heading);
 		if (from === undefined) return { title, status: "pending" };
-		const task = executor === "pi" ? plan.tasks.find(({ step }) => step && step.effect >= from) : undefined;
-		if (task) return { title, status: task.status };
+		const task = executor === "pi" ? firstTaskFrom(plan.tasks, from) : undefined;
+		if (task) return { title, status: task.status, task };
 		const result = program.effects[from]?.result;
-		if (result) return { title, status: result.ok ? "done" : "failed" };
+		if (result) return { title, status: result.ok ? "done" : "failed", result };
 		return { title, status: execution.hasTag("open") ? "in_progress" : "pending" };
 	});
+}
+
+/** A program's tasks are in the order of their effects, so this can bisect. */
+function firstTaskFrom(tasks: readonly Task[], effect: number): Task | undefined {
+	let low = 0;
+	for (let high = tasks.length; low < high; ) {
+		const middle = (low + high) >> 1;
+		if ((tasks[middle]?.step?.effect ?? -1) < effect) low = middle + 1;
+		else high = middle;
+	}
+	return tasks[low];
 }

@@ -53,10 +53,25 @@ export const TaskSpec = Type.Object({
 	description: Type.String(),
 	phase: Type.Optional(Id),
 	blockedBy: Type.Optional(Type.Array(Id)),
+	deliverables: Type.Optional(Type.Array(Type.Object({ target: Type.String(), description: Type.String() }))),
 	checks: Type.Optional(Type.Array(Type.Object({ command: Type.String(), once: Type.Optional(Type.Boolean()) }))),
 	step: Type.Optional(Step),
 });
 export type TaskSpec = Static<typeof TaskSpec>;
+
+export const TaskChange = Type.Object({
+	status: Type.Optional(Type.Enum(["pending", "in_progress", "done", "blocked"])),
+	subject: Type.Optional(Type.String()),
+	description: Type.Optional(Type.String()),
+	blockedBy: Type.Optional(Type.Array(Id)),
+	/** The evidence, or why it is blocked. */
+	summary: Type.Optional(Type.String()),
+	deliverableEvidence: Type.Optional(Type.Array(Type.Object({ target: Type.String(), evidence: Type.String() }))),
+});
+export type TaskChange = Static<typeof TaskChange>;
+
+export const PhaseChange = Type.Pick(TaskChange, ["status", "subject", "description", "summary"]);
+export type PhaseChange = Static<typeof PhaseChange>;
 
 /** A step as it reads in the source, before anything runs. `heading` is the progress line that announces it. */
 export const OutlineStep = Type.Object({

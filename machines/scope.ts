@@ -6,6 +6,11 @@ import type { State } from "./state.ts";
 
 export const COMMIT_TOOL = "dc_plan_commit";
 export const REPORT_TOOL = "dc_step_report";
+export const PROPOSAL_TOOLS = ["phase_plan", "goal_plan"];
+export const AUDIT_TOOLS = ["phase_check", "goal_check"];
+const GRAPH_TOOLS = ["plan_create", "plan_read", "plan_update"];
+/** Declared in ordinary chat, so that starting a Task Plan does not break the prompt cache. */
+export const EVERYDAY_TOOLS = ["task_plan", ...GRAPH_TOOLS];
 
 /** Tools that start or steer plans. A step that could call one could escape its own plan. */
 const CONTROL_TOOLS = new Set([
@@ -13,14 +18,9 @@ const CONTROL_TOOLS = new Set([
 	REPORT_TOOL,
 	"dc_run",
 	"pi_agent_step",
-	"task_plan",
-	"phase_plan",
-	"goal_plan",
-	"plan_create",
-	"plan_read",
-	"plan_update",
-	"phase_check",
-	"goal_check",
+	...EVERYDAY_TOOLS,
+	...PROPOSAL_TOOLS,
+	...AUDIT_TOOLS,
 ]);
 
 const BLOCKED_WHILE_PLANNING = ["edit", "write"];
@@ -88,14 +88,18 @@ export function withheldTools(state: State): readonly string[] {
 
 /** Waymark's own tools that exist at the moment. */
 export function offeredTools(state: State): readonly string[] {
-	if (state.planning.matches("drafting")) return [COMMIT_TOOL];
-	return state.execution.matches({ active: "working" }) ? [REPORT_TOOL] : [];
+	const { planning, execution } = state;
+	if (planning.hasTag("plannersTurn")) return planning.context.goal ? PROPOSAL_TOOLS : [COMMIT_TOOL];
+	if (execution.matches({ active: "working" })) return [REPORT_TOOL];
+	const { kind } = execution.context.plan;
+	if (!execution.hasTag("open") || kind === "program") return [];
+	return [...GRAPH_TOOLS, ...{ task: [], phase: ["goal_check"], goal: AUDIT_TOOLS }[kind]];
 }
 
 /** The gate: why this call must not run now. */
 export function whyBlocked(state: State, tool: string): string | undefined {
-	if (state.planning.matches("drafting") && BLOCKED_WHILE_PLANNING.includes(tool)) {
-		return `${tool} is blocked while planning. Make the change a step of the plan, and finish with ${COMMIT_TOOL}.`;
+	if (state.planning.hasTag("plannersTurn") && BLOCKED_WHILE_PLANNING.includes(tool)) {
+		return `${tool} is blocked while planning. Make the change part of the plan, and finish with ${offeredTools(state).join(" or ")}.`;
 	}
 	if (!state.execution.matches({ active: "working" })) return undefined;
 	const allowed = [...(currentTask(state.execution.context.plan)?.step?.tools ?? []), REPORT_TOOL];

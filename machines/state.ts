@@ -3,6 +3,7 @@ import type { Action } from "./actions.ts";
 import type { Event, PlanningEvent } from "./events.ts";
 import { execution } from "./execution.ts";
 import { planning } from "./planning.ts";
+import type { Pause } from "./schemas.ts";
 
 export interface State {
 	readonly planning: SnapshotFrom<typeof planning>;
@@ -26,7 +27,17 @@ export function isOpen(state: State): boolean {
 
 /** The state only makes sense while something is running in this process. */
 export function isInFlight(state: State): boolean {
-	return state.planning.matches("drafting") || state.execution.matches("active");
+	return state.planning.hasTag("inFlight") || state.execution.matches("active");
+}
+
+/** pi's turn belongs to the plan. */
+export function isModelsTurn({ planning, execution }: State): boolean {
+	const turns = ["working", "choosing", "auditing"] as const;
+	return planning.hasTag("plannersTurn") || turns.some((active) => execution.matches({ active }));
+}
+
+export function currentPause({ planning, execution }: State): Pause | undefined {
+	return planning.matches("paused") ? planning.context.pause : execution.context.pause;
 }
 
 export function beginsPlan(event: Event): boolean {

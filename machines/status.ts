@@ -1,8 +1,8 @@
-import { currentPause, present } from "./decide.ts";
+import { present } from "./decide.ts";
 import { damageToReport, type Fold } from "./journal.ts";
 import type { TaskStatus } from "./plan.ts";
 import type { Pause, PlanKind } from "./schemas.ts";
-import type { State } from "./state.ts";
+import { currentPause, type State } from "./state.ts";
 
 /** What `/waymark status --json` prints. Scripts depend on this shape. */
 export interface Status {
@@ -33,7 +33,7 @@ export function lifecycle(state: State): Status["state"] {
 	if (planning.hasTag("open")) return "planning";
 	if (isAboutPlanning(state)) return planning.matches("failed") ? "failed" : "idle";
 	if (execution.matches({ closed: "failed" })) return "failed";
-	if (execution.matches("active")) return "running";
+	if (execution.hasTag("open")) return "running";
 	if (execution.matches({ closed: "done" })) return "done";
 	return execution.matches("idle") ? "idle" : "cancelled";
 }
@@ -45,10 +45,12 @@ export function statusOf(fold: Fold, live: boolean, cost: number): Status {
 	const stage = pause ? "paused" : lifecycle(state);
 	const { plan, program, result } = state.execution.context;
 	const showsRun = !isAboutPlanning(state);
+	const { goal, proposal } = state.planning.context;
+	const kind = showsRun ? plan.kind : goal ? proposal?.kind : "program";
 	const failure = showsRun ? result : PLANNER_GAVE_UP;
 	return {
 		state: stage,
-		...(stage !== "idle" && { kind: showsRun ? plan.kind : "program" }),
+		...(stage !== "idle" && kind && { kind }),
 		...(pause && { pauseReason: pause.reason }),
 		tasks: showsRun ? plan.tasks.map(({ id, subject, status }) => ({ id, subject, status, verified: false })) : [],
 		answer: stage === "done" ? result : "",

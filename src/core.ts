@@ -1,4 +1,10 @@
-import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
+import type {
+	ExtensionAPI,
+	ExtensionContext,
+	ExtensionToolContext,
+	InputEvent,
+	SessionStartEvent,
+} from "@earendil-works/pi-coding-agent";
 import { runCommand } from "./commands/run.ts";
 import type { CommandName } from "./commands/usage.ts";
 import { ProgramRunner } from "./dml/runner.ts";
@@ -12,28 +18,33 @@ import { openBranch, watchLifecycle } from "./host/lifecycle.ts";
 import type { Services } from "./host/services.ts";
 import { watchStops } from "./host/stops.ts";
 import { watchTurns } from "./host/turns.ts";
-import type { ToolName } from "./tools/declarations.ts";
+import { watchVoices } from "./host/voices.ts";
+import type { ToolName, ToolResult } from "./tools/declarations.ts";
 import { runTool } from "./tools/run.ts";
 import { showWidget } from "./ui/widget.ts";
+import { Workspace } from "./verify/workspace.ts";
 
 export interface Core {
 	open(reason: SessionStartEvent["reason"]): void;
+	noteInput(event: InputEvent): void;
 	runCommand(name: CommandName, args: string): Promise<void>;
-	runTool(name: ToolName, args: unknown): Promise<string> | string;
+	runTool(name: ToolName, args: unknown, tool: ExtensionToolContext): Promise<ToolResult> | ToolResult;
 }
 
 /** Wires up everything that a session with a plan needs. */
 export function createCore(pi: ExtensionAPI, ctx: ExtensionContext): Core {
 	const host = new Host(pi, ctx, (action) => performAction(services, action));
 	const delivery = new Delivery(host);
+	const workspace = new Workspace(host);
 	const services: Services = {
 		host,
-		batch: watchBatches(host),
 		delivery,
+		workspace,
+		batch: watchBatches(host, workspace),
 		runner: new ProgramRunner(host),
 		headless: new Headless(host, delivery),
 	};
-	watchTurns(host, delivery);
+	watchTurns(services);
 	watchStops(host, delivery);
 	watchLifecycle(services);
 	services.headless.followUserTurns();
@@ -41,7 +52,8 @@ export function createCore(pi: ExtensionAPI, ctx: ExtensionContext): Core {
 	showWidget(host);
 	return {
 		open: (reason) => openBranch(services, reason),
+		noteInput: watchVoices(services),
 		runCommand: (name, args) => runCommand(services, name, args),
-		runTool: (name, args) => runTool(services, name, args),
+		runTool: (name, args, tool) => runTool(services, name, args, tool),
 	};
 }

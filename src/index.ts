@@ -19,4 +19,7 @@ export default function waymark(pi: ExtensionAPI): void {
 	pi.on("session_start", async (event, ctx) => {
 		if (ctx.sessionManager.getEntries().some(isJournalEntry)) (await loadCore(ctx)).open(event.reason);
 	});
+	pi.on("input", async (event, ctx) => {
+		if (core || /dgoal/i.test(event.text)) (await loadCore(ctx)).noteInput(event);
+	});
 }

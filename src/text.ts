@@ -20,6 +20,11 @@ export function clip(text: string, length: number): string {
 	return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
 }
 
+/** One line of at most `length` characters, at a cost that does not grow with the text. */
+export function headline(text: string, length: number): string {
+	return clip(oneLine(clip(text.trimStart(), 4 * length)), length);
+}
+
 export function listOrNone(items: readonly string[]): string {
 	return items.join(", ") || "none";
 }

@@ -32,12 +32,16 @@ export function splitWords(text: string): string[] {
 	return [...words, word].filter(Boolean);
 }
 
-/** Takes the known flags out of `words`, wherever they stand. `known` is as in the commands' usage. */
+/** Takes the known flags out of `words`, wherever they stand before a `--`. `known` is as in the commands' usage. */
 export function parseArguments(words: readonly string[], known: readonly string[]): Arguments {
 	const rest: string[] = [];
 	const flags = new Map<string, string>();
 	const queue = [...words];
 	for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
+		if (word === "--") {
+			rest.push(...queue);
+			break;
+		}
 		const [, flag = "", given] = /^([^=]*)(?:=(.*))?$/s.exec(SHORT_FLAGS[word] ?? word) ?? [];
 		const values = known
 			.filter((option) => option.startsWith(`${flag}=`))

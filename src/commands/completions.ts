@@ -18,6 +18,8 @@ function candidates(name: CommandName, before: string, word: string, cwd: string
 	const starting = (options: readonly string[]): string[] => options.filter((option) => option.startsWith(word));
 	if (word.startsWith("-")) return starting(verbs?.[before.split(/\s/)[0] ?? ""] ?? flags);
 	if (before) return [];
+	// These are the verbs' own short forms, or the first word of an objective.
+	if (name === "dgoal" && word.length === 1) return [];
 	if (name !== "dc-run") return starting(Object.keys(verbs ?? {}));
 	return listPrograms(cwd)
 		.filter((path) => path.includes(word))

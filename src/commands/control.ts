@@ -1,18 +1,19 @@
-import { stepProgress } from "../../machines/progress.ts";
 import type { Grants } from "../../machines/schemas.ts";
 import { isOpen } from "../../machines/state.ts";
 import { isAboutPlanning } from "../../machines/status.ts";
 import { whyNoModel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
-import { lines, oneLine } from "../text.ts";
+import { lines } from "../text.ts";
 import { askHowToGoOn } from "../ui/announce.ts";
-import { STATUS_MARKS } from "../ui/format.ts";
 import { describeJournal } from "../ui/log.ts";
+import { describePlan } from "../ui/plan-text.ts";
 import { describeStanding } from "../ui/standing.ts";
 import { parseArguments, splitWords } from "./arguments.ts";
 import { type Reply, refuseIf, STARTED } from "./handler.ts";
 import { COMMANDS, usageOf } from "./usage.ts";
+
+const STOPPED_EARLY: Reply = { kind: "text", text: "Stopped before it started." };
 
 export function waymark(services: Services, args: string): Promise<Reply> | Reply {
 	const { host } = services;
@@ -24,10 +25,17 @@ export function waymark(services: Services, args: string): Promise<Reply> | Repl
 	refuseIf(stray && `/waymark does not know "${stray}". Usage: ${usageOf("waymark")}`);
 	switch (verb) {
 		case "pause":
+			if (host.stopPreparing()) return STOPPED_EARLY;
 			host.demand({ type: "pause", pause: { reason: "user", detail: "" } });
 			return { kind: "announced", text: describeStanding(host) };
 		case "resume":
 			return resume(host, grants);
+		case "retry":
+			refuseIf(!host.state.execution.matches("paused") && "No paused plan has anything to retry.");
+			host.demand({ type: "retry", grants });
+			return STARTED;
+		case "accept":
+			return accept(services, grants);
 		case "cancel":
 			return cancel(services);
 		case "log":
@@ -36,11 +44,12 @@ export function waymark(services: Services, args: string): Promise<Reply> | Repl
 				text: lines(...describeJournal(host.ctx.sessionManager.getBranch())) || "The journal is empty.",
 			};
 		default:
-			return { kind: "text", text: flags.has("json") ? statusLine(host) : describeStatus(host) };
+			return flags.has("json") ? { kind: "text", text: statusLine(host) } : showStatus(host);
 	}
 }
 
 export function cancel({ host }: Services): Reply {
+	if (host.stopPreparing()) return STOPPED_EARLY;
 	const wasOpen = isOpen(host.state);
 	host.demand({ type: "cancel" });
 	return { kind: wasOpen ? "announced" : "text", text: describeStanding(host) };
@@ -59,20 +68,39 @@ async function resume(host: Host, grants: Grants): Promise<Reply> {
 		await askHowToGoOn(host, "asked");
 		return STARTED;
 	}
-	if (planning.matches("paused") || planning.matches("awaitingAnswer")) {
-		refuseIf(whyNoModel(host));
+	const ledByModel = execution.hasTag("open") && execution.context.plan.kind !== "program";
+	const resumesPlanner = planning.matches("paused") || planning.matches("awaitingAnswer");
+	refuseIf((ledByModel || resumesPlanner) && whyNoModel(host));
+	if (resumesPlanner) {
 		if (!(await host.untilIdle(host.momentSignal))) return STARTED;
 	}
 	host.demand({ type: "resume", grants });
 	return host.isLive || host.status.state === "planning" ? STARTED : { kind: "text", text: describeStanding(host) };
 }
 
+async function accept({ host, workspace }: Services, grants: Grants): Promise<Reply> {
+	const signal = host.momentSignal;
+	const { value: fingerprint } = await workspace.fingerprint();
+	refuseIf(signal.aborted && "The plan has moved on. See /waymark status.");
+	host.demand({ type: "accept", grants, fingerprint });
+	return STARTED;
+}
+
+async function showStatus(host: Host): Promise<Reply> {
+	const { state } = host;
+	if (host.ctx.mode !== "tui" || isAboutPlanning(state) || state.execution.matches("idle")) {
+		return { kind: "text", text: describeStatus(host) };
+	}
+	await (await import("../ui/browser.ts")).openBrowser(host);
+	return { kind: "announced", text: "" };
+}
+
 function describeStatus(host: Host): string {
-	const steps = isAboutPlanning(host.state) ? [] : stepProgress(host.state);
+	const { state, status } = host;
 	return lines(
 		describeStanding(host),
-		...steps.map(({ title, status }, index) => `${STATUS_MARKS[status]} ${index + 1}. ${oneLine(title)}`),
-		host.status.answer || undefined,
+		...(isAboutPlanning(state) ? [] : describePlan(state)),
+		status.answer || undefined,
 	);
 }
 

@@ -1,19 +1,20 @@
-import { whyBusy } from "../../machines/decide.ts";
+import { whyBusy } from "../../machines/decide-planning.ts";
 import type { Grants } from "../../machines/schemas.ts";
+import { CONTEXT_MODES, loadDmlConfig } from "../dml/config.ts";
 import { prepareLaunch } from "../dml/launch.ts";
 import { readProgram } from "../dml/library.ts";
 import { hasPiSteps, needsModel, type Preflight, preflight } from "../dml/preflight.ts";
 import { whyNoModel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
-import { CONTEXT_MODES, loadDmlConfig } from "../host/settings.ts";
 import { lines, oneLine, plainText } from "../text.ts";
 import { previewSteps } from "../ui/preview.ts";
 import { parseArguments, splitWords } from "./arguments.ts";
-import { type Reply, refuseIf, STARTED } from "./handler.ts";
+import { type Reply, refuseIf, STARTED, startForUser } from "./handler.ts";
 import { COMMANDS, usageOf } from "./usage.ts";
 
-export async function dcRun({ host, runner }: Services, args: string): Promise<Reply> {
+export async function dcRun(services: Services, args: string): Promise<Reply> {
+	const { host, runner } = services;
 	const { words, flags, grants } = parseArguments(splitWords(args), COMMANDS["dc-run"].flags);
 	const [target, ...programArgs] = words;
 	if (!target) throw new Error(`Say what to run: ${usageOf("dc-run")}`);
@@ -25,23 +26,22 @@ export async function dcRun({ host, runner }: Services, args: string): Promise<R
 		verbose: saved.verbose || flags.has("verbose") || flags.has("debug"),
 	};
 
-	const signal = host.momentSignal;
-	const checked = await preflight(host, readProgram(host.ctx.cwd, target), undefined);
-	try {
-		refuseIf(signal.aborted && (whyBusy(host.state) ?? "The session changed meanwhile. Run it again."));
-		refuseIf(needsModel(checked) && whyNoModel(host));
-		if (!(await isApproved(host, checked, grants, args, signal))) {
-			checked.engine.close();
-			return { kind: "text", text: `${checked.file.path} was not run.` };
+	const file = readProgram(host.ctx.cwd, target);
+	const checked = await host.prepare(async (signal) => {
+		const loaded = await preflight(host, file, undefined);
+		let isGoing = false;
+		try {
+			refuseIf(!signal.aborted && needsModel(loaded) && whyNoModel(host));
+			isGoing = !signal.aborted && (await isApproved(host, loaded, grants, args, signal));
+			return isGoing ? loaded : undefined;
+		} finally {
+			if (!isGoing) loaded.engine.close();
 		}
-	} catch (error) {
-		checked.engine.close();
-		throw error;
-	}
+	});
+	if (!checked) return { kind: "text", text: `${file.path} was not run.` };
 	runner.startOn(checked.engine, () => {
 		const launch = prepareLaunch(host, checked, config, programArgs, grants);
-		host.journal.ensureOnDisk(`/dc-run ${args}`);
-		host.demand({ type: "startProgram", ...launch });
+		startForUser(services, `/dc-run ${args}`, { type: "startProgram", ...launch });
 	});
 	return STARTED;
 }
@@ -68,7 +68,7 @@ async function isApproved(
 		if (warnings.length > 0) host.tell(lines(...warnings), "warning");
 		return true;
 	}
-	const summary = lines(previewSteps(host, checked.outline), ...warnings);
+	const summary = lines(previewSteps(host, undefined, checked.outline), ...warnings);
 	refuseIf(
 		!host.ctx.hasUI &&
 			lines(

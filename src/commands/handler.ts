@@ -1,3 +1,6 @@
+import { holdsTaskPlan } from "../../machines/decide-planning.ts";
+import type { PlanningInput } from "../../machines/inputs.ts";
+import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
 
 export type Reply =
@@ -14,4 +17,21 @@ export const STARTED: Reply = { kind: "started" };
 
 export function refuseIf(reason: string | false | undefined): void {
 	if (reason) throw new Error(reason);
+}
+
+/** A planner needs a turn of its own. A Task Plan's turn is not in the way, since the user's plan ends it. */
+export function whyPiIsBusy(host: Host): string | false {
+	const isTaskPlansTurn = holdsTaskPlan(host.state) && host.isLive;
+	return !host.ctx.isIdle() && !isTaskPlansTurn && "pi is still working. Let it finish, or press Esc, and then plan.";
+}
+
+/** Starts the plan that the user's command asks for, in place of any Task Plan. */
+export function startForUser({ host, delivery }: Services, command: string, input: PlanningInput): void {
+	const stopsTaskPlan = holdsTaskPlan(host.state) && host.isLive;
+	if (stopsTaskPlan) {
+		host.dispatch({ type: "escape" });
+		delivery.abortTurn();
+	}
+	host.journal.ensureOnDisk(command.trim());
+	host.demand(input);
 }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { DEFAULT_DML_CONFIG } from "../dml/config.ts";
 import { createFile, ensureLibrary, LIBRARY, libraryRoot, listPrograms } from "../dml/library.ts";
 import { modelLabel } from "../host/facts.ts";
 import type { Services } from "../host/services.ts";
-import { DEFAULT_DML_CONFIG } from "../host/settings.ts";
 import { lines, oneLine } from "../text.ts";
 import { describeStanding } from "../ui/standing.ts";
 import type { Reply } from "./handler.ts";

@@ -3,6 +3,7 @@ import { errorMessage } from "../text.ts";
 import { cancel, waymark } from "./control.ts";
 import { dcPlan } from "./dc-plan.ts";
 import { dcRun } from "./dc-run.ts";
+import { dgoal } from "./dgoal.ts";
 import type { Handler } from "./handler.ts";
 import { dcList, dcSetup } from "./library.ts";
 import type { CommandName } from "./usage.ts";
@@ -13,6 +14,7 @@ const HANDLERS: Record<CommandName, Handler> = {
 	"dc-run": dcRun,
 	"dc-list": dcList,
 	"dc-cancel": cancel,
+	dgoal,
 	waymark,
 };
 

@@ -23,11 +23,25 @@ const commands = {
 	},
 	"dc-list": { synopsis: "", description: "List DML skills and plans", flags: [] },
 	"dc-cancel": { synopsis: "", description: "Cancel the current plan", flags: [] },
+	dgoal: {
+		synopsis: "[objective] or status|pause|resume|clear|help",
+		description: "Plan a goal that an independent auditor must approve",
+		flags: GRANT_FLAGS,
+		verbs: { status: ["--json"], pause: [], resume: GRANT_FLAGS, clear: [], help: [] },
+	},
 	waymark: {
-		synopsis: "[status [--json]|pause|resume|cancel|log]",
+		synopsis: "[status [--json]|pause|resume|cancel|retry|accept|log]",
 		description: "Show or steer the current plan",
 		flags: ["--json"],
-		verbs: { status: ["--json"], pause: [], resume: GRANT_FLAGS, cancel: [], log: [] },
+		verbs: {
+			status: ["--json"],
+			pause: [],
+			resume: GRANT_FLAGS,
+			cancel: [],
+			retry: GRANT_FLAGS,
+			accept: GRANT_FLAGS,
+			log: [],
+		},
 	},
 } satisfies Record<string, Usage>;
 

@@ -2,7 +2,7 @@ import type { EffectRecord } from "../../machines/schemas.ts";
 import { toolFacts, whyNoModel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import { missingModel } from "../host/provider-failure.ts";
-import { clip, oneLine } from "../text.ts";
+import { headline } from "../text.ts";
 import type { Effect, EffectResult } from "./engine/types.ts";
 import { unknownOperation } from "./outline.ts";
 import { readStepArguments, STEP_OPERATION, stepTitle } from "./step-request.ts";
@@ -28,7 +28,7 @@ export async function performEffect(host: Host, effect: Effect, attempt: string,
 	if (request.kind === "task") {
 		if (lacksModel()) return;
 		const outcome = await runTask(host, request, signal);
-		if ("ok" in outcome) settle("task", `Task "${clip(oneLine(request.text), MAX_LABEL_LENGTH)}"`, outcome);
+		if ("ok" in outcome) settle("task", `Task "${headline(request.text, MAX_LABEL_LENGTH)}"`, outcome);
 		else if (!signal.aborted) host.dispatch({ type: "failModelCall", attempt, failure: outcome });
 		return;
 	}

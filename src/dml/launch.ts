@@ -3,7 +3,7 @@ import { contentText } from "@earendil-works/pi-ai";
 import type { Launch } from "../../machines/inputs.ts";
 import type { Grants } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
-import type { DmlConfig } from "../host/settings.ts";
+import type { DmlConfig } from "./config.ts";
 import type { MemoryMessage } from "./engine/types.ts";
 import { hasPiSteps, type Preflight } from "./preflight.ts";
 

@@ -1,14 +1,6 @@
-import {
-	existsSync,
-	lstatSync,
-	mkdirSync,
-	readdirSync,
-	readFileSync,
-	realpathSync,
-	statSync,
-	writeFileSync,
-} from "node:fs";
-import { isAbsolute, join, posix, relative, sep } from "node:path";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { isAbsolute, join, posix, sep } from "node:path";
+import { isInside, readText } from "../files.ts";
 
 export const LIBRARY = ".pi/deepclause";
 const SHELVES = ["skills", "plans"] as const;
@@ -23,15 +15,6 @@ export interface ProgramFile {
 
 export function libraryRoot(cwd: string): string {
 	return join(cwd, LIBRARY);
-}
-
-export function readText(file: string): string {
-	const bytes = readFileSync(file);
-	try {
-		return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-	} catch {
-		throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
-	}
 }
 
 /** Creates the library's folders, and refuses if a link would put one outside the project. */
@@ -122,9 +105,4 @@ export function savePlan(cwd: string, slug: string, source: string): string {
 
 function isSameName(left: string, right: string): boolean {
 	return left.normalize().replaceAll("-", "_") === right.normalize().replaceAll("-", "_");
-}
-
-function isInside(folder: string, path: string): boolean {
-	const rest = relative(realpathSync(folder), realpathSync(path));
-	return rest !== "" && rest.split(sep)[0] !== ".." && !isAbsolute(rest);
 }

@@ -52,9 +52,9 @@ class ProgramRun {
 	}
 
 	async start(loaded: Engine | undefined): Promise<void> {
-		const outcome = await this.#evaluate(loaded).catch(
-			(error: unknown): Outcome => ({ kind: "error", message: errorMessage(error) }),
-		);
+		const engine = loaded ?? (await this.#reload());
+		if (!engine) return;
+		const outcome = await this.#evaluate(engine);
 		await this.#untilEvaluating();
 		if (this.signal.aborted || outcome.kind === "closed") return;
 		this.#flushOutput();
@@ -81,10 +81,20 @@ class ProgramRun {
 		return this.#host.state.execution.context.program;
 	}
 
-	async #evaluate(loaded: Engine | undefined): Promise<Outcome> {
-		const { path, source, args, memory, seed, gasLimit, verbose, effects, outputs } = this.#program;
+	/** The source has loaded before, so a failure now is the engine's, and must not cost the run. */
+	async #reload(): Promise<Engine | undefined> {
+		try {
+			return await loadProgram(this.#program.path, this.#program.source, this.signal);
+		} catch (error) {
+			const detail = `The engine did not start: ${errorMessage(error)}`;
+			if (!this.signal.aborted) this.#host.dispatch({ type: "pause", pause: { reason: "interrupted", detail } });
+			return undefined;
+		}
+	}
+
+	#evaluate(engine: Engine): Promise<Outcome> {
+		const { args, memory, seed, gasLimit, verbose, effects, outputs } = this.#program;
 		const params = { workspace_path: this.#host.ctx.cwd, trace: verbose, gas_limit: gasLimit };
-		const engine = loaded ?? (await loadProgram(path, source, this.signal));
 		this.#engine = engine;
 		this.signal.addEventListener("abort", () => engine.close());
 		return engine.run({

@@ -1,7 +1,7 @@
 import { type Static, Type } from "typebox";
 import { Value } from "typebox/value";
 import { Names } from "../../machines/schemas.ts";
-import { clip, firstLine, oneLine } from "../text.ts";
+import { firstLine, headline } from "../text.ts";
 import type { ExecRequest } from "./engine/types.ts";
 
 export const STEP_OPERATION = "pi_agent_step";
@@ -50,5 +50,5 @@ export function headingTitle(line: string | undefined): string | undefined {
 
 export function stepTitle(title: unknown, heading: string | undefined, instruction: unknown): string {
 	const fallback = typeof instruction === "string" ? firstLine(instruction) : "A step that the program words";
-	return clip(oneLine((typeof title === "string" && title) || (headingTitle(heading) ?? fallback)), MAX_TITLE_LENGTH);
+	return headline((typeof title === "string" && title) || (headingTitle(heading) ?? fallback), MAX_TITLE_LENGTH);
 }

@@ -10,8 +10,9 @@ import { type TSchema, Type } from "typebox";
 import type { ProviderFailure } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
 import { callModel } from "../host/side-call.ts";
+import { guidanceLines } from "../prompts/brief.ts";
 import { FINISH_DESCRIPTION, FINISH_REMINDER, taskMessage, taskSystemPrompt } from "../prompts/task.ts";
-import { clip, errorMessage, oneLine } from "../text.ts";
+import { errorMessage, headline } from "../text.ts";
 import { repairArguments } from "../tools/repair.ts";
 import type { EffectResult, Json, MemoryMessage, OutputType, TaskRequest } from "./engine/types.ts";
 
@@ -24,12 +25,17 @@ export async function runTask(
 	request: TaskRequest,
 	signal: AbortSignal,
 ): Promise<EffectResult | ProviderFailure> {
+	const { plan, program } = host.state.execution.context;
+	const { maxTokens } = program;
 	const finish = finishTool(request);
 	const systemPrompt = taskSystemPrompt(
 		request.memory.flatMap(({ role, content }) => (role === "system" ? [content] : [])),
 	);
-	const messages: Message[] = [...request.memory.flatMap(toMessage), userMessage(taskMessage(request.text))];
-	const { maxTokens } = host.state.execution.context.program;
+	const messages: Message[] = [
+		...request.memory.flatMap(toMessage),
+		...guidanceLines(plan).map(userMessage),
+		userMessage(taskMessage(request.text)),
+	];
 	let complaint = "";
 	for (let turn = 0; turn < MAX_TURNS && !signal.aborted; turn++) {
 		const reply = await callModel(host, { systemPrompt, messages, tools: [finish] }, { signal, maxTokens });
@@ -46,7 +52,7 @@ export async function runTask(
 	}
 	return {
 		ok: false,
-		reason: `The model gave no usable result in ${MAX_TURNS} tries. ${clip(oneLine(complaint), 300)}`,
+		reason: `The model gave no usable result in ${MAX_TURNS} tries. ${headline(complaint, 300)}`,
 	};
 }
 
@@ -55,7 +61,7 @@ function readFinish(finish: Tool, call: ToolCall, reply: AssistantMessage): Effe
 	if (call.name !== finish.name) return `There is no tool ${call.name}. Call finish.`;
 	if (reply.stopReason === "length") return "The reply was cut off. Call finish again with shorter values.";
 	if (call.arguments.success === false || call.arguments.success === "false") {
-		const why = clip(oneLine(contentText(reply.content)), 300);
+		const why = headline(contentText(reply.content), 300);
 		return { ok: false, reason: `The model said that it cannot do this. ${why}`.trim() };
 	}
 	try {

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Action } from "../../machines/actions.ts";
+import type { Action, PlannerOccasion } from "../../machines/actions.ts";
 import { REPORT_TOOL } from "../../machines/scope.ts";
 import { listPrograms } from "../dml/library.ts";
-import { PLANNER_REMINDER, plannerPrompt } from "../prompts/planner.ts";
+import { continuation, planPrompt } from "../prompts/plan.ts";
+import { plannerPrompt, plannerReminder, planningRules } from "../prompts/planner.ts";
 import { stepNudge, stepPrompt } from "../prompts/step.ts";
-import { announceResult, announceStanding } from "../ui/announce.ts";
+import { announceDropped, announceResult, announceStanding } from "../ui/announce.ts";
 import { askApproval } from "../ui/approval.ts";
 import { describeOutage } from "../ui/standing.ts";
 import { isRegistered, knownTools, loadedSkills, modelLabel } from "./facts.ts";
@@ -13,29 +14,38 @@ import type { Services } from "./services.ts";
 
 /** Carries out what a machine asked for. The decision is already in the journal. */
 export function performAction(services: Services, action: Action): void {
-	const { host, delivery, runner } = services;
+	const { host, delivery, runner, workspace } = services;
 	const { planning, execution } = host.state;
+	const changedFiles = (wasInterrupted: boolean): Promise<string[] | undefined> =>
+		workspace.changedSince(wasInterrupted ? execution.context.trees.atTask : undefined);
 	switch (action.type) {
 		case "promptPlanner":
-			return delivery.prompt(
-				plannerPrompt(planning.context, action.params.occasion, {
-					tools: knownTools(host),
-					skills: loadedSkills(host),
-					model: modelLabel(host),
-					programs: listPrograms(host.ctx.cwd),
-					attended: host.ctx.hasUI,
-				}),
-			);
+			return promptPlanner(services, action.params.occasion);
 		case "remindPlanner":
-			return delivery.nudge(PLANNER_REMINDER);
+			return delivery.nudge(plannerReminder(planning.context));
 		case "askApproval":
-			return host.spawn(() => askApproval(services));
+			return host.spawn(() => askApproval(services, "drafted"));
 		case "evaluate":
 			return runner.evaluate();
-		case "promptStep":
-			return delivery.prompt(stepPrompt(execution.context, action.params.occasion, isRegistered(host, REPORT_TOOL)));
+		case "promptStep": {
+			const { occasion } = action.params;
+			const canReport = isRegistered(host, REPORT_TOOL);
+			return delivery.prompt(async () =>
+				stepPrompt(execution.context, occasion, canReport, await changedFiles(occasion === "interrupted")),
+			);
+		}
 		case "nudge":
 			return delivery.nudge(stepNudge(action.params.why, isRegistered(host, REPORT_TOOL)));
+		case "promptPlan": {
+			const { occasion } = action.params;
+			return delivery.prompt(async () =>
+				planPrompt(execution.context, occasion, await changedFiles(occasion === "resume")),
+			);
+		}
+		case "continuePlan":
+			return delivery.nudge(continuation(execution.context, action.params.answered));
+		case "markWorkspace":
+			return workspace.mark();
 		case "waitOutOutage":
 			return host.spawn(() => waitOutOutage(host));
 		case "abortTurn":
@@ -46,14 +56,36 @@ export function performAction(services: Services, action: Action): void {
 			return host.spawn(() => announceStanding(host));
 		case "announceResult":
 			return announceResult(host);
+		case "announceDropped":
+			return announceDropped(host, action.params.objective, action.params.unfinished);
 	}
 }
 
+function promptPlanner({ host, delivery }: Services, occasion: PlannerOccasion): void {
+	const { context } = host.state.planning;
+	const attended = host.ctx.hasUI;
+	if (occasion === "join") return delivery.nudge(planningRules(context, attended), "steer");
+	delivery.prompt(() =>
+		plannerPrompt(context, occasion, {
+			tools: knownTools(host),
+			skills: loadedSkills(host),
+			model: modelLabel(host),
+			programs: listPrograms(host.ctx.cwd),
+			attended,
+		}),
+	);
+}
+
 async function waitOutOutage(host: Host): Promise<void> {
-	const { outage, attempt } = host.state.execution.context;
+	const { planning, execution } = host.state;
+	const isPlanning = planning.matches("waiting");
+	const { outage } = isPlanning ? planning.context : execution.context;
 	if (!outage) return;
 	const signal = host.runSignal;
 	host.tell(describeOutage(outage), "warning");
 	await sleep(Math.max(0, outage.retryAt - Date.now()), undefined, { signal }).catch(() => {});
-	if (!signal.aborted) host.dispatch({ type: "retryProvider", attempt });
+	if (signal.aborted || (isPlanning && !(await host.untilIdle(signal)))) return;
+	host.dispatch(
+		isPlanning ? { type: "retryPlanning" } : { type: "retryProvider", attempt: execution.context.attempt },
+	);
 }

@@ -1,5 +1,6 @@
 import { whyBlocked } from "../../machines/scope.ts";
-import { OWN_TOOLS } from "../tools/declarations.ts";
+import { mayChangeFiles, OWN_TOOLS } from "../tools/declarations.ts";
+import type { Workspace } from "../verify/workspace.ts";
 import type { Host } from "./host.ts";
 
 /** The tool calls of one model reply. */
@@ -11,7 +12,7 @@ export interface Batch {
 }
 
 /** The gate on every tool call, nested ones too, and the end of a turn whose work has been handed in. */
-export function watchBatches(host: Host): Batch {
+export function watchBatches(host: Host, workspace: Workspace): Batch {
 	const { pi } = host;
 	let results: { terminate?: boolean }[] = [];
 	let failedTool: string | undefined;
@@ -21,7 +22,8 @@ export function watchBatches(host: Host): Batch {
 		results = [];
 		failedTool = undefined;
 	});
-	pi.on("tool_call", ({ toolName }) => {
+	pi.on("tool_call", async ({ toolName }) => {
+		if (mayChangeFiles(toolName)) await workspace.marked();
 		if (isClosed) return { block: true, reason: "Not run: this turn's work was already handed in.", terminate: true };
 		const reason = whyBlocked(host.state, toolName);
 		return reason ? { block: true, reason } : undefined;

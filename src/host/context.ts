@@ -14,7 +14,7 @@ export function shapeContext(host: Host): void {
 }
 
 function withoutEarlierTalk({ state: { planning } }: Host, messages: AgentMessage[]): AgentMessage[] {
-	if (!planning.matches("drafting") || !planning.context.hidesEarlierTalk) return messages;
+	if (!planning.hasTag("plannersTurn") || !planning.context.hidesEarlierTalk) return messages;
 	const start = messages.findIndex(
 		(message) => message.role === "user" && opensPlanning(contentText(message.content), planning.context),
 	);

@@ -4,16 +4,16 @@ import type { Host } from "./host.ts";
 
 const SWALLOWED = "The prompt started no turn. Another extension may have intercepted it.";
 
-interface Sent {
-	readonly headline: string;
-	readonly at: number;
+interface Outgoing {
 	readonly signal: AbortSignal;
+	/** Absent while it waits for pi to be idle. */
+	sent?: { readonly headline: string; readonly at: number };
 }
 
 /** Starts, steers and stops pi's turns on a plan's behalf. */
 export class Delivery {
 	readonly #host: Host;
-	#sent: Sent | undefined;
+	#outgoing: Outgoing | undefined;
 	#patienceMs = 3000;
 	#openDialogs = 0;
 	#abortedByUs = false;
@@ -30,39 +30,51 @@ export class Delivery {
 
 	/** A prompt is on its way and its turn has not begun. */
 	get isSending(): boolean {
-		return this.#sent !== undefined && !this.#sent.signal.aborted;
+		return this.#outgoing !== undefined && !this.#outgoing.signal.aborted;
+	}
+
+	/** pi has the prompt, and will start its turn next. */
+	get hasHandedOver(): boolean {
+		return this.isSending && this.#outgoing?.sent !== undefined;
 	}
 
 	get isDialogOpen(): boolean {
 		return this.#openDialogs > 0;
 	}
 
-	/** Starts a normal turn. pi does not say when an `input` handler swallows one, so silence pauses the plan. */
-	prompt(text: string): void {
+	/** Starts a normal turn once pi is idle. pi does not say when an `input` handler swallows one, so silence pauses. */
+	prompt(compose: () => Promise<string> | string): void {
 		const host = this.#host;
-		const sent: Sent = { headline: firstLine(text), at: Date.now(), signal: host.runSignal };
-		this.#sent = sent;
-		// If the user's own prompt wins the race for this moment, ours follows it instead of being dropped.
-		host.pi.sendUserMessage(text, { deliverAs: "followUp" });
+		const outgoing: Outgoing = { signal: host.runSignal };
+		const isOver = (): boolean => this.#outgoing !== outgoing || outgoing.signal.aborted;
+		this.#outgoing = outgoing;
 		host.spawn(async () => {
-			let deadline = sent.at + this.#patienceMs;
-			const isSettled = (): boolean => this.#sent !== sent || sent.signal.aborted;
+			const text = await compose();
+			if (!(await host.untilIdle(outgoing.signal)) || isOver()) return;
+			outgoing.sent = { headline: firstLine(text), at: Date.now() };
+			// If the user's own prompt wins the race for this moment, ours follows it instead of being dropped.
+			host.pi.sendUserMessage(text, { deliverAs: "followUp" });
+			host.refresh();
+			let deadline = Date.now() + this.#patienceMs;
 			await host.until(() => {
 				if (this.isDialogOpen || !host.ctx.isIdle()) deadline = Date.now() + this.#patienceMs;
-				return isSettled() || Date.now() > deadline;
+				return isOver() || Date.now() > deadline;
 			});
-			if (!isSettled()) host.dispatch({ type: "pause", pause: { reason: "no_progress", detail: SWALLOWED } });
+			if (!isOver()) host.dispatch({ type: "pause", pause: { reason: "no_progress", detail: SWALLOWED } });
 		});
-		host.refresh();
 	}
 
-	/** Notes that a user message has reached pi, and says whether it is ours. */
-	receive(text: string): boolean {
-		const sent = this.#sent;
-		if (!sent || (sent.signal.aborted && !text.includes(sent.headline))) return false;
-		this.#sent = undefined;
+	/**
+	 * Notes that a message has reached pi, and says whether it is ours. An `input` handler may have reworded it, so an
+	 * extension's message that opens a run just when ours should is taken for ours.
+	 */
+	receive(text: string, position: "opens" | "follows"): boolean {
+		const { sent, signal } = this.#outgoing ?? {};
+		const isExpected = position === "opens" && !signal?.aborted;
+		if (!sent || !(isExpected || text.includes(sent.headline))) return false;
+		this.#outgoing = undefined;
 		this.#host.refresh();
-		if (sent.signal.aborted) {
+		if (signal?.aborted) {
 			// The plan stopped while this was on its way. If slow `input` handlers were the cause, allow for them.
 			this.#patienceMs = Math.max(this.#patienceMs, 2 * (Date.now() - sent.at));
 			this.abortTurn();
@@ -70,12 +82,10 @@ export class Delivery {
 		return true;
 	}
 
-	/** Keeps a run going that is about to settle, with words that only the model sees. */
-	nudge(text: string): void {
-		this.#host.pi.sendMessage(
-			{ customType: GUIDANCE_MESSAGE, content: text, display: false },
-			{ deliverAs: "followUp" },
-		);
+	/** Words that only the model sees, for the run in progress. As a follow-up they keep it from settling. */
+	nudge(text: string, deliverAs: "followUp" | "steer" = "followUp"): void {
+		if (this.#host.ctx.isIdle()) return;
+		this.#host.pi.sendMessage({ customType: GUIDANCE_MESSAGE, content: text, display: false }, { deliverAs });
 	}
 
 	abortTurn(): void {

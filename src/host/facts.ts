@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { basename, isAbsolute } from "node:path";
 import { estimateTokens, type ToolInfo } from "@earendil-works/pi-coding-agent";
 import type { ToolFacts } from "../../machines/inputs.ts";
 import { type ToolFact, withheldTools } from "../../machines/scope.ts";
-import { OWN_TOOLS } from "../tools/declarations.ts";
+import { shortHash } from "../hash.ts";
+import { OCCASIONAL_TOOLS } from "../tools/declarations.ts";
 import type { Host } from "./host.ts";
 
 /** About 32 kB. Below this, losing the prompt cache costs less than showing a step tools it may not use. */
@@ -14,7 +14,7 @@ export interface KnownTool extends ToolFact {
 	readonly source: string;
 }
 
-/** Every tool but Waymark's own, as it would stand with no plan running. */
+/** Every tool that ordinary chat can have, as it would stand with no plan running. */
 export function knownTools(host: Host): KnownTool[] {
 	const active = new Set([...host.pi.getActiveTools(), ...withheldTools(host.state)]);
 	const availability = ({ name, exposure }: ToolInfo): ToolFact["availability"] => {
@@ -23,11 +23,11 @@ export function knownTools(host: Host): KnownTool[] {
 	};
 	return host.pi
 		.getAllTools()
-		.filter(({ name, exposure }) => exposure !== "hidden" && !OWN_TOOLS.includes(name))
+		.filter(({ name, exposure }) => exposure !== "hidden" && !OCCASIONAL_TOOLS.includes(name))
 		.map((tool) => ({
 			name: tool.name,
 			description: tool.description,
-			schema: createHash("sha256").update(JSON.stringify(tool.parameters)).digest("hex").slice(0, 12),
+			schema: shortHash(tool.parameters),
 			// Plans get committed and shared, so they carry no path from this machine.
 			source: isAbsolute(tool.sourceInfo.source) ? basename(tool.sourceInfo.source) : tool.sourceInfo.source,
 			availability: availability(tool),

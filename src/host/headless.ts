@@ -1,5 +1,6 @@
 import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { contentText } from "@earendil-works/pi-ai";
 import type { Status } from "../../machines/status.ts";
 import { plainText } from "../text.ts";
 import { describeStanding } from "../ui/standing.ts";
@@ -36,19 +37,19 @@ export class Headless {
 		await this.#conclude();
 	}
 
-	/** A plain prompt can set a plan going too, by answering its question. Then no command is there to wait. */
+	/** A plain prompt can lead to a Task Plan, or answer a plan's question. Then no command is there to wait. */
 	followUserTurns(): void {
 		const host = this.#host;
 		if (host.ctx.hasUI) return;
 		let hasRun = false;
-		host.pi.on("agent_start", () => {
-			hasRun ||= host.isLive && !this.#isFollowing;
+		host.subscribe(() => {
+			hasRun ||= host.isLive && !this.#isFollowing && !host.ctx.isIdle();
 		});
 		host.pi.on("agent_settled", async () => {
 			if (!hasRun) return;
 			// pi runs a prompt sent from here once this handler returns, and waits for it.
-			await host.until(() => host.isAtRest || this.#delivery.isSending);
-			if (host.isClosed || this.#delivery.isSending) return;
+			await host.until(() => host.isAtRest || this.#delivery.hasHandedOver);
+			if (host.isClosed || this.#delivery.hasHandedOver) return;
 			hasRun = false;
 			await this.#conclude();
 		});
@@ -74,7 +75,7 @@ export class Headless {
 		const exitCode = EXIT_CODES[status.state];
 		// With several prompts on one command line, a later success must not hide an earlier failure.
 		if (exitCode !== 0) process.exitCode = exitCode;
-		const answer = host.state.planning.context.savedAs ?? status.answer;
+		const answer = answerOf(host, status);
 		if (answer && host.ctx.mode === "print") await writeStdout(answer);
 		this.#end(status);
 	}
@@ -83,6 +84,14 @@ export class Headless {
 	#end(status: Status): void {
 		this.#host.pi.sendMessage({ customType: STATUS_MESSAGE, content: [], display: false, details: status });
 	}
+}
+
+/** After a plan that it led, the model has the last word. For a Task Plan that is all, as it would be in bare pi. */
+function answerOf({ state, ctx }: Host, { kind, answer }: Status): string {
+	if (kind === undefined || kind === "program") return state.planning.context.savedAs ?? answer;
+	const last = ctx.sessionManager.getBranch().findLast((entry) => entry.type === "message")?.message;
+	const reply = last?.role === "assistant" && last.stopReason === "stop" ? contentText(last.content).trim() : "";
+	return kind === "task" ? reply || answer : [...new Set([answer, answer && reply])].filter(Boolean).join("\n\n");
 }
 
 /** pi sends `process.stdout` to standard error in these modes, and a pipe takes a large text only in parts. */

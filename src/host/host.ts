@@ -6,9 +6,12 @@ import type { Input } from "../../machines/inputs.ts";
 import { withheldTools } from "../../machines/scope.ts";
 import { isInFlight, type State } from "../../machines/state.ts";
 import { currentPlanId, type Status, statusOf } from "../../machines/status.ts";
-import { errorMessage, plainText } from "../text.ts";
+import { errorMessage } from "../text.ts";
+import { OCCASIONAL_TOOLS, OWN_TOOLS } from "../tools/declarations.ts";
+import { type Level, tell } from "../ui/tell.ts";
 import { Journal } from "./journal.ts";
 import type { Spend } from "./ledger.ts";
+import { isSwitchedOn } from "./settings.ts";
 import { reconcileTools } from "./tool-scope.ts";
 
 /** pi announces the end of a run, but not that of a branch summary, so waiting also looks now and then. */
@@ -19,8 +22,12 @@ export class Host {
 	readonly pi: ExtensionAPI;
 	readonly ctx: ExtensionContext;
 	readonly journal: Journal;
+	/** What a running audit or review is doing, for display only. */
+	activity: string | undefined;
 	readonly #perform: (action: Action) => void;
 	readonly #listeners = new Set<() => void>();
+	readonly #preparations = new Set<AbortController>();
+	readonly #toolsOnOffer: readonly string[];
 	#run: AbortController | undefined;
 	#moment = new AbortController();
 	#jobs = 0;
@@ -31,6 +38,8 @@ export class Host {
 		this.ctx = ctx;
 		this.journal = new Journal(pi, ctx.sessionManager);
 		this.#perform = perform;
+		// A bad value was reported when the session started.
+		this.#toolsOnOffer = isSwitchedOn(ctx, "taskPlans", () => {}) ? OCCASIONAL_TOOLS : OWN_TOOLS;
 	}
 
 	get state(): State {
@@ -102,6 +111,7 @@ export class Host {
 	/** Ends whatever is live and writes nothing. Work in flight then reads as interrupted. */
 	interrupt(): void {
 		const withheld = withheldTools(this.state);
+		this.stopPreparing();
 		this.#endRun();
 		this.#changed(withheld);
 	}
@@ -127,11 +137,35 @@ export class Host {
 			});
 	}
 
-	/** A line for the user: a notice in the UI, else standard error. */
-	tell(text: string, level: "info" | "warning" | "error" = "info"): void {
-		if (this.#closed) return;
-		if (this.ctx.hasUI) this.ctx.ui.notify(plainText(text), level);
-		else process.stderr.write(`${plainText(text)}\n`);
+	tell(text: string, level: Level = "info"): void {
+		if (!this.#closed) tell(this.ctx, text, level);
+	}
+
+	showActivity(text: string | undefined): void {
+		this.activity = text;
+		this.refresh();
+	}
+
+	/** Brings the active tools in line with the state, giving back `giveBack`. */
+	reconcileTools(giveBack: readonly string[]): void {
+		reconcileTools(this.pi, this.state, { giveBack, onOffer: this.#toolsOnOffer, isMidRun: !this.ctx.isIdle() });
+	}
+
+	/** Runs the part of a command that comes before its plan exists, where a cancel would find nothing to end. */
+	async prepare<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+		const preparation = new AbortController();
+		this.#preparations.add(preparation);
+		try {
+			return await work(preparation.signal);
+		} finally {
+			this.#preparations.delete(preparation);
+		}
+	}
+
+	/** False if there was nothing to stop. */
+	stopPreparing(): boolean {
+		for (const preparation of this.#preparations) preparation.abort();
+		return this.#preparations.size > 0;
 	}
 
 	subscribe(listener: () => void): () => void {
@@ -170,7 +204,7 @@ export class Host {
 	#changed(withheldBefore: readonly string[]): void {
 		this.#moment.abort();
 		this.#moment = new AbortController();
-		reconcileTools(this.pi, this.state, withheldBefore);
+		this.reconcileTools(withheldBefore);
 		this.refresh();
 	}
 }

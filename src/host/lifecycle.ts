@@ -1,14 +1,19 @@
 import type { SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import { damageToReport } from "../../machines/journal.ts";
+import { clip } from "../text.ts";
+import { askApproval } from "../ui/approval.ts";
 import { describeStanding } from "../ui/standing.ts";
-import { performAction } from "./actions.ts";
 import type { Services } from "./services.ts";
-import { reconcileTools } from "./tool-scope.ts";
 
 export function watchLifecycle(services: Services): void {
 	const { host } = services;
 	// Before, so that no result lands on a branch that the user is leaving.
-	host.pi.on("session_before_tree", () => host.interrupt());
+	host.pi.on("session_before_tree", () => {
+		const wasLive = host.isLive;
+		host.interrupt();
+		// The move may yet be called off.
+		if (wasLive) host.tell(describeStanding(host), "warning");
+	});
 	host.pi.on("session_tree", () => {
 		host.journal.forgetReading();
 		openBranch(services, "tree");
@@ -21,12 +26,24 @@ export function openBranch(services: Services, reason: SessionStartEvent["reason
 	const { host } = services;
 	const { state, journal } = host;
 	// A reload keeps the live tool set, which was whole again at shutdown. Otherwise pi restores the one it saved.
-	reconcileTools(host.pi, state, reason === "reload" ? [] : journal.cursor.owedTools);
+	host.reconcileTools(reason === "reload" ? [] : journal.cursor.owedTools);
 	host.refresh();
 	if (!host.ctx.hasUI) return;
 	if (state.planning.matches("confirming") && !damageToReport(journal.cursor.fold)) {
-		performAction(services, { type: "askApproval" });
+		host.spawn(() => askApproval(services, "opened"));
 	} else if (host.status.state === "paused") {
 		host.tell(describeStanding(host), "warning");
 	}
+	if ((reason === "tree" || reason === "fork") && state.execution.hasTag("open"))
+		host.spawn(() => warnIfFilesAreAhead(services));
+}
+
+async function warnIfFilesAreAhead({ host, workspace }: Services): Promise<void> {
+	const signal = host.momentSignal;
+	const changed = await workspace.changedSince(host.state.execution.context.trees.atTask);
+	if (!changed?.length || signal.aborted) return;
+	host.tell(
+		`The files are ahead of this point in the plan, and stay as they are: ${clip(changed.join(", "), 200)}`,
+		"warning",
+	);
 }

@@ -1,4 +1,5 @@
 import type { ProgramRunner } from "../dml/runner.ts";
+import type { Workspace } from "../verify/workspace.ts";
 import type { Batch } from "./batch.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Headless } from "./headless.ts";
@@ -10,5 +11,6 @@ export interface Services {
 	readonly batch: Batch;
 	readonly delivery: Delivery;
 	readonly runner: ProgramRunner;
+	readonly workspace: Workspace;
 	readonly headless: Headless;
 }

@@ -1,41 +1,117 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { type Static, type TObject, Type } from "typebox";
-import { Value } from "typebox/value";
-import { libraryRoot, readText } from "../dml/library.ts";
-import { errorMessage } from "../text.ts";
+import { errorMessage, lines, plainText } from "../text.ts";
+import { readSettings } from "./settings-file.ts";
 
-export const CONTEXT_MODES = ["turn", "branch", "isolated"] as const;
+/** A file in pi's agent directory, which one in a trusted project's `.pi/` overrides by key. */
+interface Layered<Schema extends TObject> {
+	readonly name: string;
+	readonly schema: Schema;
+	/** pi trusts a project unasked if `.pi/` holds only files like ours, so these wait for the user's own yes. */
+	needsConsent(key: string, value: unknown): boolean;
+}
 
-const DmlConfig = Type.Object({
-	contextMode: Type.Enum(CONTEXT_MODES, { default: "turn" }),
-	branchMessageLimit: Type.Integer({ minimum: 1, default: 20 }),
-	gasLimit: Type.Integer({ minimum: 1, default: 100_000 }),
-	maxTokens: Type.Integer({ minimum: 1, default: 16_384 }),
-	verbose: Type.Boolean({ default: false }),
+const SWITCH = Type.Boolean({ description: "true or false" });
+const MODEL = Type.String({ pattern: "^[^/]+/." });
+const MODELS = Type.Union([Type.Null(), Type.Array(MODEL, { minItems: 1, maxItems: 3 })], {
+	description: 'null, or a list of one to three "provider/model[:thinking]"',
 });
-export type DmlConfig = Static<typeof DmlConfig>;
+const ONE_MODEL = Type.Union([Type.Null(), MODEL], { description: 'null or "provider/model[:thinking]"' });
 
-export const DEFAULT_DML_CONFIG = Value.Create(DmlConfig);
+export const WAYMARK_SETTINGS = {
+	name: "waymark.json",
+	schema: Type.Object({
+		taskPlans: SWITCH,
+		checkpoints: SWITCH,
+		checkTimeoutSeconds: Type.Number({
+			exclusiveMinimum: 0,
+			maximum: 86_400,
+			description: "above 0 and at most 86400",
+		}),
+	}),
+	needsConsent: (key, value) => key === "checkpoints" && value === false,
+} satisfies Layered<TObject>;
 
-export function loadDmlConfig(cwd: string): DmlConfig {
-	return loadSettings(DmlConfig, join(libraryRoot(cwd), "config.json"));
+export const AUDIT_SETTINGS = {
+	name: "pi-dgoal.json",
+	schema: Type.Object({
+		phaseAuditorModels: MODELS,
+		goalAuditorModels: MODELS,
+		phaseAuditorModel: ONE_MODEL,
+		goalAuditorModel: ONE_MODEL,
+		auditorModel: ONE_MODEL,
+		proposalSemanticReviewIdleTimeoutSeconds: Type.Number({
+			minimum: 1,
+			maximum: 3600,
+			description: "from 1 to 3600",
+		}),
+	}),
+	needsConsent: (key, value) => key.includes("Model") && value !== null,
+} satisfies Layered<TObject>;
+
+/** Read afresh each time. Throws if the value is bad. */
+export function setting<Schema extends TObject, Key extends keyof Static<Schema> & string>(
+	ctx: ExtensionContext,
+	file: Layered<Schema>,
+	key: Key,
+): Static<Schema>[Key] | undefined {
+	const value = projectValue(ctx, file, key);
+	const applies = value !== undefined && (!file.needsConsent(key, value) || existsSync(consentFile(ctx, key, value)));
+	return applies ? value : readSettings(file.schema, join(getAgentDir(), file.name), [key])[key];
 }
 
-/** A missing file gives the defaults, and unknown keys are ignored. A bad value throws, naming the file and key. */
-function loadSettings<Schema extends TObject>(schema: Schema, file: string): Static<Schema> {
-	const settings = Value.Default(schema, existsSync(file) ? parseJson(file) : {});
-	if (Value.Check(schema, settings)) return settings;
-	const [error] = Value.Errors(schema, settings);
-	const allowed = error?.keyword === "enum" ? ` (${error.params.allowedValues.join(", ")})` : "";
-	throw new Error(`${file}: ${error?.instancePath.slice(1) || "the top level"} ${error?.message}${allowed}.`);
-}
-
-function parseJson(file: string): unknown {
-	const text = readText(file);
+/** For a switch that is on by default, and whose bad value should not stop a plan. */
+export function isSwitchedOn(
+	ctx: ExtensionContext,
+	key: "taskPlans" | "checkpoints",
+	warn: (text: string) => void,
+): boolean {
 	try {
-		return JSON.parse(text);
+		return setting(ctx, WAYMARK_SETTINGS, key) ?? true;
 	} catch (error) {
-		throw new Error(`${file} is not valid JSON: ${errorMessage(error)}`);
+		warn(errorMessage(error));
+		return true;
 	}
+}
+
+/** Asks once about the project's settings that need it. Returns what to say about those that stay ignored. */
+export async function confirmProjectSettings(
+	ctx: ExtensionContext,
+	file: Layered<TObject>,
+	keys: readonly string[],
+	signal: AbortSignal,
+): Promise<string | undefined> {
+	const pending = keys
+		.map((key) => ({ key, value: projectValue(ctx, file, key) }))
+		.filter(({ key, value }) => value !== undefined && file.needsConsent(key, value))
+		.map(({ key, value }) => ({ text: `${key}: ${JSON.stringify(value)}`, marker: consentFile(ctx, key, value) }))
+		.filter(({ marker }) => !existsSync(marker));
+	if (pending.length === 0) return undefined;
+	const listed = plainText(lines(...pending.map(({ text }) => text)));
+	if (!(await ctx.ui.confirm(`Apply this project's .pi/${file.name}?`, listed, { signal }))) {
+		return lines(`Ignored in .pi/${file.name} until you confirm it in pi's UI:`, listed);
+	}
+	for (const { text, marker } of pending) {
+		mkdirSync(dirname(marker), { recursive: true });
+		writeFileSync(marker, `${ctx.cwd}\n${text}\n`);
+	}
+	return undefined;
+}
+
+function projectValue<Schema extends TObject, Key extends keyof Static<Schema> & string>(
+	ctx: ExtensionContext,
+	{ name, schema }: Layered<Schema>,
+	key: Key,
+): Static<Schema>[Key] | undefined {
+	return ctx.isProjectTrusted() ? readSettings(schema, join(ctx.cwd, ".pi", name), [key])[key] : undefined;
+}
+
+function consentFile({ cwd }: ExtensionContext, key: string, value: unknown): string {
+	const id = createHash("sha256")
+		.update(JSON.stringify([cwd, key, value]))
+		.digest("hex");
+	return join(getAgentDir(), "waymark", "consent", id);
 }

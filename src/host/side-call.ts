@@ -1,5 +1,6 @@
 import type { AssistantMessage, Context } from "@earendil-works/pi-ai";
 import type { ProviderFailure } from "../../machines/schemas.ts";
+import type { SideCallHost } from "../verify/audit-types.ts";
 import type { Host } from "./host.ts";
 import { describeFailure, missingModel, type ProviderResponse } from "./provider-failure.ts";
 
@@ -23,9 +24,15 @@ export async function callModel(
 			},
 		})
 		.result();
-	if (!host.isClosed && reply.usage.totalTokens > 0) {
-		host.pi.appendUsage({ kind: "waymark", provider: reply.provider, model: reply.model, usage: reply.usage });
-	}
+	countUsage(host, reply);
 	const hasFailed = reply.stopReason === "error" || reply.stopReason === "aborted";
 	return hasFailed ? describeFailure(reply, response, false) : reply;
+}
+
+export function sideCallHost(host: Host): SideCallHost {
+	return { registry: host.ctx.modelRegistry, onResponse: (reply) => countUsage(host, reply) };
+}
+
+function countUsage(host: Host, { provider, model, usage }: AssistantMessage): void {
+	if (!host.isClosed && usage.totalTokens > 0) host.pi.appendUsage({ kind: "waymark", provider, model, usage });
 }

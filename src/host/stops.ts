@@ -1,9 +1,9 @@
 import { isKeyRelease, matchesKey } from "@earendil-works/pi-tui";
 import type { Pause } from "../../machines/schemas.ts";
+import { isModelsTurn } from "../../machines/state.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Host } from "./host.ts";
 
-const BY_USER: Pause = { reason: "user", detail: "" };
 const INTERRUPTED: Pause = { reason: "interrupted", detail: "" };
 const ENDED_EARLY: Pause = { reason: "no_progress", detail: "pi ended the turn before the work was reported." };
 
@@ -18,8 +18,9 @@ export function watchStops(host: Host, delivery: Delivery): void {
 		justAborted = abort;
 		const untouched = host.momentSignal;
 		await new Promise(setImmediate);
+		const isFollowedByPrompt = justAborted !== abort;
 		justAborted = undefined;
-		if (untouched.aborted) return;
+		if (untouched.aborted || isFollowedByPrompt) return;
 		const isCompacting = !ctx.isIdle() && !ctx.signal;
 		if (!abort.compacts && !isCompacting) return;
 		host.dispatch({ type: "pause", pause: INTERRUPTED });
@@ -30,27 +31,30 @@ export function watchStops(host: Host, delivery: Delivery): void {
 	};
 
 	pi.on("agent_settled", ({ aborted }) => {
-		const { planning, execution } = host.state;
 		const byUser = !delivery.takeAbort() && aborted;
 		if (byUser && host.isLive) {
-			host.dispatch({ type: "pause", pause: BY_USER });
+			host.dispatch({ type: "escape" });
 			host.spawn(resumeAfterCompaction);
-		} else if ((planning.matches("drafting") || execution.matches({ active: "working" })) && !delivery.isSending) {
+		} else if (isModelsTurn(host.state) && !delivery.isSending) {
 			host.dispatch({ type: "pause", pause: ENDED_EARLY });
 		}
+		if (host.state.execution.matches("closed")) host.reconcileTools([]);
 		host.refresh();
 	});
 	pi.on("session_before_compact", noteCompaction);
 	pi.on("session_compact_failed", noteCompaction);
-	pi.on("session_shutdown", () => {
-		if (justAborted) host.dispatch({ type: "pause", pause: INTERRUPTED });
+	pi.on("before_agent_start", () => {
+		justAborted = undefined;
+	});
+	pi.on("session_shutdown", ({ reason }) => {
+		if (justAborted && reason !== "reload") host.dispatch({ type: "pause", pause: INTERRUPTED });
 	});
 
 	// While the program computes or waits, pi is idle and has nothing of its own for Esc to abort.
 	ctx.ui.onTerminalInput((data) => {
 		const isEscape = matchesKey(data, "escape") && !isKeyRelease(data);
 		if (isEscape && host.isLive && ctx.isIdle() && !delivery.isDialogOpen) {
-			host.dispatch({ type: "pause", pause: BY_USER });
+			host.dispatch({ type: "escape" });
 		}
 		return undefined;
 	});

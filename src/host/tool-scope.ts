@@ -1,16 +1,26 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { offeredTools, withheldTools } from "../../machines/scope.ts";
+import { AUDIT_TOOLS, offeredTools, withheldTools } from "../../machines/scope.ts";
 import type { State } from "../../machines/state.ts";
 
-import { OWN_TOOLS } from "../tools/declarations.ts";
+export interface Reconciliation {
+	/** What Waymark took away and now owes. */
+	readonly giveBack: readonly string[];
+	/** Waymark's tools that exist only while it offers them. */
+	readonly onOffer: readonly string[];
+	readonly isMidRun: boolean;
+}
 
 /**
  * Makes the active tools what `state` calls for. It starts from the live set and gives back only what Waymark took,
  * so whatever others changed meanwhile stays.
  */
-export function reconcileTools(pi: ExtensionAPI, state: State, giveBack: readonly string[]): void {
+export function reconcileTools(pi: ExtensionAPI, state: State, { giveBack, onOffer, isMidRun }: Reconciliation): void {
 	const active = pi.getActiveTools();
-	const taken = new Set([...withheldTools(state), ...OWN_TOOLS]);
+	// Taking a tool away for the last request of a finished goal would cost the prompt cache of the whole job.
+	const lingers =
+		isMidRun && state.execution.matches({ closed: "done" }) && active.some((name) => AUDIT_TOOLS.includes(name));
+	if (lingers) return;
+	const taken = new Set([...withheldTools(state), ...onOffer]);
 	const wanted = new Set([...[...active, ...giveBack].filter((name) => !taken.has(name)), ...offeredTools(state)]);
 	if (wanted.size === active.length && active.every((name) => wanted.has(name))) return;
 	pi.setActiveTools([...wanted]);

@@ -1,9 +1,13 @@
+import { describePause } from "../../machines/decide-graph.ts";
 import type { Execution } from "../../machines/execution-context.ts";
-import { currentTask } from "../../machines/plan.ts";
+import { nextMove } from "../../machines/graph.ts";
+import { currentTask, type Plan } from "../../machines/plan.ts";
 import type { Planning } from "../../machines/planning.ts";
 import type { State } from "../../machines/state.ts";
 import { lifecycle } from "../../machines/status.ts";
-import { clip, lines, oneLine } from "../text.ts";
+import { headline, lines } from "../text.ts";
+import { nextMoveText } from "./moves.ts";
+import { planView, taskView } from "./plan-view.ts";
 import { planningRules } from "./planner.ts";
 import { howToEnd, purpose, stepTerms } from "./step.ts";
 
@@ -27,6 +31,7 @@ function describe(state: State): string | undefined {
 	if (planning.hasTag("open")) return describePlanning(planning.context, planning.matches("paused"));
 	if (savedAs) return `The plan for "${request}" is saved as ${savedAs} and has not run. Only the user can run it.`;
 	if (!planning.matches("idle")) return `The planning of "${request}" was dropped. Do not act on it.`;
+	if (execution.hasTag("open") && execution.context.plan.kind !== "program") return describeGraph(execution.context);
 	if (execution.hasTag("open")) return describeRun(execution.context, execution.matches("paused"));
 	if (execution.matches("idle")) return undefined;
 	return `The plan "${execution.context.plan.objective}" is over (${lifecycle(state)}). Do not go on with it.`;
@@ -41,6 +46,20 @@ function describePlanning(planning: Planning, isPaused: boolean): string {
 	);
 }
 
+function describeGraph({ plan, pause }: Execution): string {
+	const move = nextMove(plan);
+	return lines(
+		planView(plan),
+		...guidanceLines(plan),
+		move.kind === "work" && `Current task: ${taskView(plan, move.task)}`,
+		pause ? describePause(pause) : nextMoveText(plan),
+	);
+}
+
+export function guidanceLines({ guidance }: Plan): string[] {
+	return guidance.slice(-RECENT_GUIDANCE).map((text) => `The user said: ${text}`);
+}
+
 function describeRun({ plan }: Execution, isPaused: boolean): string {
 	const task = currentTask(plan) ?? plan.tasks.findLast(({ status }) => status === "blocked" && isPaused);
 	const finished = plan.tasks.filter((other) => other !== task && other.summary !== undefined);
@@ -50,11 +69,8 @@ function describeRun({ plan }: Execution, isPaused: boolean): string {
 		finished.length > RECENT_TASKS && `${finished.length - RECENT_TASKS} earlier steps are over.`,
 		...finished
 			.slice(-RECENT_TASKS)
-			.map(
-				({ subject, status, summary = "" }) =>
-					`- ${subject} (${status}): ${clip(oneLine(summary), SUMMARY_LENGTH)}`,
-			),
-		...plan.guidance.slice(-RECENT_GUIDANCE).map((text) => `The user said: ${text}`),
+			.map(({ subject, status, summary = "" }) => `- ${subject} (${status}): ${headline(summary, SUMMARY_LENGTH)}`),
+		...guidanceLines(plan),
 		task && lines(`Open step: ${task.subject}`, task.description, stepTerms(task), !isPaused && howToEnd(true)),
 	);
 }

@@ -1,7 +1,9 @@
+import type { PlannerOccasion } from "../../machines/actions.ts";
 import type { Planning } from "../../machines/planning.ts";
-import { COMMIT_TOOL, isControlTool, type ToolFact } from "../../machines/scope.ts";
+import { COMMIT_TOOL, isControlTool, PROPOSAL_TOOLS, type ToolFact } from "../../machines/scope.ts";
 import { clip, firstLine, lines, listOrNone } from "../text.ts";
 import { frame } from "./frame.ts";
+import { goalRules } from "./goal-planner.ts";
 
 const MAX_LISTED_PROGRAMS = 50;
 
@@ -13,41 +15,51 @@ interface Environment {
 	readonly attended: boolean;
 }
 
-export const PLANNER_REMINDER =
-	`No plan has been committed yet, and a plan written as text does not count. Call ${COMMIT_TOOL} now. ` +
-	"If you cannot plan without the user, ask them a direct question instead.";
+export function plannerReminder(planning: Planning): string {
+	return (
+		`No plan has been committed yet, and a plan written as text does not count. Call ${submitTool(planning)} now. ` +
+		"If you cannot plan without the user, ask them a direct question instead."
+	);
+}
+
+function submitTool({ goal, wantedKind }: Planning): string {
+	if (!goal) return COMMIT_TOOL;
+	return wantedKind ? `${wantedKind}_plan` : PROPOSAL_TOOLS.join(" or ");
+}
 
 export function opensPlanning(message: string, { id }: Planning): boolean {
 	return message.includes(`Planning ${id}.`);
 }
 
-export function plannerPrompt(
-	planning: Planning,
-	occasion: "start" | "resume" | "revise",
-	environment: Environment,
-): string {
+export function plannerPrompt(planning: Planning, occasion: PlannerOccasion, environment: Environment): string {
 	const revision = planning.feedback && `The user saw your last draft and wants this changed: ${planning.feedback}`;
 	if (occasion === "revise") {
 		// The user may have edited the source, and then the planner's own last call no longer shows the draft.
 		return frame(
 			`Revise the plan: ${planning.feedback}`,
-			lines(`Call ${COMMIT_TOOL} again with the whole revised plan. The draft now reads:`, planning.draft?.source),
+			lines(
+				`Call ${submitTool(planning)} with the whole revised plan.`,
+				planning.draft && `The draft now reads:\n${planning.draft.source}`,
+			),
 		);
 	}
+	if (occasion === "outage") return frame("Go on planning", "The last request failed at the provider.");
 	const headline = occasion === "start" ? "Plan this" : "Go on planning this";
 	return frame(
-		`${headline}: ${planning.request}`,
-		lines(planningRules(planning, environment.attended), revision, "", describe(environment)),
+		`${headline}: ${planning.request || "what we discussed"}`,
+		lines(planningRules(planning, environment.attended), revision, !planning.goal && `\n${describe(environment)}`),
 	);
 }
 
-export function planningRules({ id }: Planning, attended: boolean): string {
+export function planningRules(planning: Planning, attended: boolean): string {
+	const questions = attended
+		? "If a choice that matters is the user's, ask a direct question and stop. They will answer."
+		: "No one can answer questions now. Decide for yourself, and state your assumptions in the plan.";
+	if (planning.goal) return lines(goalRules(planning), questions);
 	return lines(
-		`Planning ${id}. Write a plan for the request; do not carry it out. edit and write are blocked, and nothing else may change the project either.`,
+		`Planning ${planning.id}. Write a plan for the request; do not carry it out. edit and write are blocked, and nothing else may change the project either.`,
 		`Look at what you need (project instructions, code, skills that apply), then finish by calling ${COMMIT_TOOL}. The user reviews the plan before anything runs.`,
-		attended
-			? "If a choice that matters is the user's, ask a direct question and stop. They will answer."
-			: "No one can answer questions now. Decide for yourself, and record it under assumptions.",
+		questions,
 		"",
 		"Steps run in order, maybe in a later session that has not seen this conversation, so each instruction must name its files and stand alone. Use few steps, each with a result that can be told from failure, and end with one that verifies the work.",
 		'- executor "pi": a normal turn that can call exactly its requiredTools and no others.',

@@ -2,10 +2,17 @@ import type { Nudge, StepOccasion } from "../../machines/actions.ts";
 import type { Execution } from "../../machines/execution-context.ts";
 import { currentTask, type Plan, type Task } from "../../machines/plan.ts";
 import { REPORT_TOOL } from "../../machines/scope.ts";
-import { lines, listOrNone } from "../text.ts";
+import { clip, lines, listOrNone } from "../text.ts";
 import { frame } from "./frame.ts";
 
-export function stepPrompt({ plan }: Execution, occasion: StepOccasion, canReport: boolean): string {
+const MAX_FILE_LIST = 2000;
+
+export function stepPrompt(
+	{ plan }: Execution,
+	occasion: StepOccasion,
+	canReport: boolean,
+	changedFiles: readonly string[] | undefined,
+): string {
 	const task = currentTask(plan);
 	if (!task) throw new Error("There is no step to prompt for.");
 	if (occasion === "outage") {
@@ -13,13 +20,19 @@ export function stepPrompt({ plan }: Execution, occasion: StepOccasion, canRepor
 	}
 	const history = {
 		first: task.id === 1 && purpose(plan),
-		interrupted:
-			"This step was interrupted, and part of it may be done. Look at the current state first, and do not repeat what already took effect.",
+		interrupted: interruptionNote(changedFiles),
 		retry: `You reported this step as blocked (${task.summary}). The user wants it tried again.`,
 	}[occasion];
 	return frame(
 		`Plan step: ${task.subject}\n\n${task.description}`,
 		lines(history, stepTerms(task), howToEnd(canReport)),
+	);
+}
+
+export function interruptionNote(changedFiles: readonly string[] | undefined): string {
+	return lines(
+		"This work was interrupted, and part of it may be done. Look at the current state first, and do not repeat what already took effect.",
+		changedFiles && `Files changed since it began: ${clip(listOrNone(changedFiles), MAX_FILE_LIST)}`,
 	);
 }
 

@@ -21,4 +21,30 @@ export const REPORT_DESCRIPTION =
 
 export const REPORT_SUMMARY = "done: the result, with what later steps need. blocked: the obstacle, or your question";
 
+export const REPORT_TOO_EARLY = "You have not been given a step yet. Answer the user in plain text.";
+
 export const REPORT_ACCEPTED = "Recorded.";
+
+export const GRAPH_DESCRIPTIONS = {
+	task_plan:
+		"Start a tracked plan for work of several steps, or replace the current one whole. Never for a question or one-step work. " +
+		"Descriptions say why and how. Tasks are numbered from 1. For an independent audit you can only recommend /dgoal to the user.",
+	plan_create: "Add a task to the plan.",
+	plan_read: "Show the plan or one item, and the next move.",
+	plan_update:
+		"Change the plan. A ready task can go straight to done, with evidence, in the same reply as its last tool call; " +
+		"the result names the next task. blocked needs a reason. Close the goal (done) with summary and verification, " +
+		"or set it to paused with a reason when you need the user.",
+	phase_plan:
+		"Propose a Phase Plan, whose whole goal is audited once at the end. Tasks are numbered from 1 across phases.",
+	goal_plan: "Propose a Goal Plan, audited after each phase and at the end. Tasks are numbered from 1 across phases.",
+	phase_check: "Have the open phase audited once its tasks are done. This records a verdict and closes nothing.",
+	goal_check: "Have the whole goal audited once all phases are closed. This records a verdict and closes nothing.",
+};
+
+export const GRAPH_FIELDS = {
+	evidence: "How an auditor who can only read files and run the check can tell",
+	check: "Shell command that exits 0 if it holds; needed if anything must be run",
+	verification: "How the finished goal will be verified",
+	userReviewItems: "What only a person can judge; never blocks",
+};

@@ -6,10 +6,11 @@ import { inspectDraft } from "../dml/preflight.ts";
 import { knownTools, loadedSkills, modelLabel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
-import { COMMIT_ACCEPTED, commitRefusal, REPORT_ACCEPTED } from "../prompts/tools.ts";
+import { COMMIT_ACCEPTED, commitRefusal, REPORT_ACCEPTED, REPORT_TOO_EARLY } from "../prompts/tools.ts";
 import type { PlanSpec, StepReport } from "./program-schemas.ts";
 
-export function reportStep({ host, batch }: Services, { status, summary }: StepReport): string {
+export function reportStep({ host, batch, delivery }: Services, { status, summary }: StepReport): string {
+	if (delivery.isSending) throw new Error(REPORT_TOO_EARLY);
 	host.demand({ type: "reportStep", status, summary, failedSibling: batch.failedTool });
 	batch.close();
 	return REPORT_ACCEPTED;

@@ -1,28 +1,42 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
 import type { Core } from "../core.ts";
+import { tell } from "../ui/tell.ts";
 import { compactRow } from "../ui/tool-row.ts";
-import { TOOLS, type ToolName } from "./declarations.ts";
+import { OWN_TOOLS, TOOLS, type ToolName } from "./declarations.ts";
 import { repairArguments } from "./repair.ts";
 
-/** Only the model can call these, only while Waymark offers them, and never beside their own batch's work. */
+/** Only the model can call these, and never beside their own batch's work. */
 export function registerTools(pi: ExtensionAPI, loadCore: (ctx: ExtensionContext) => Promise<Core>): void {
 	for (const name of Object.keys(TOOLS) as ToolName[]) {
-		const { label, description, parameters, summarize } = TOOLS[name];
+		const { label, description, parameters, summarize, everyday = false } = TOOLS[name];
 		pi.registerTool<TSchema>({
 			name,
 			label,
 			description,
 			parameters,
 			exposure: "model-only",
-			defaultActive: false,
+			defaultActive: everyday,
 			executionMode: "sequential",
 			prepareArguments: (args) => repairArguments(parameters, args),
-			execute: async (_id, args, _signal, _onUpdate, ctx) => ({
-				content: [{ type: "text", text: await (await loadCore(ctx)).runTool(name, args) }],
-				details: undefined,
-			}),
+			execute: async (_id, args, _signal, _onUpdate, ctx) => {
+				const result = await (await loadCore(ctx)).runTool(name, args, ctx);
+				const { text, note } = typeof result === "string" ? { text: result, note: undefined } : result;
+				return { content: [{ type: "text", text }], details: note && { note } };
+			},
 			...compactRow(label, summarize),
 		});
 	}
+	pi.on("session_start", async (_event, ctx) => {
+		const hasSettings = [getAgentDir(), join(ctx.cwd, ".pi")].some((folder) =>
+			existsSync(join(folder, "waymark.json")),
+		);
+		if (!hasSettings) return;
+		const { isSwitchedOn } = await import("../host/settings.ts");
+		if (!isSwitchedOn(ctx, "taskPlans", (text) => tell(ctx, text, "error"))) {
+			pi.setActiveTools(pi.getActiveTools().filter((name) => !OWN_TOOLS.includes(name)));
+		}
+	});
 }

@@ -1,11 +1,26 @@
+import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { Services } from "../host/services.ts";
-import type { ArgumentsOf, ToolName } from "./declarations.ts";
+import type { ArgumentsOf, ToolName, ToolResult } from "./declarations.ts";
+import { proposeGoal } from "./goal-proposal.ts";
+import { check, planCreate, planRead, planUpdate, taskPlan } from "./graph-tools.ts";
 import { commitPlan, reportStep } from "./program-tools.ts";
 
-/** Returns the text for the model, or throws a refusal. */
-type Handler<Name extends ToolName> = (services: Services, args: ArgumentsOf<Name>) => Promise<string> | string;
+/** Throws to refuse. */
+type Handler<Name extends ToolName> = (
+	services: Services,
+	args: ArgumentsOf<Name>,
+	tool: ExtensionToolContext,
+) => Promise<ToolResult> | ToolResult;
 
 const HANDLERS: { [Name in ToolName]: Handler<Name> } = {
+	task_plan: taskPlan,
+	plan_create: planCreate,
+	plan_read: planRead,
+	plan_update: planUpdate,
+	phase_plan: (services, args, { signal }) => proposeGoal(services, "phase", args, signal),
+	goal_plan: (services, args, { signal }) => proposeGoal(services, "goal", args, signal),
+	phase_check: (services, { phaseId }, tool) => check(services, { phase: phaseId }, tool),
+	goal_check: (services, claim, tool) => check(services, { claim }, tool),
 	dc_plan_commit: commitPlan,
 	dc_step_report: reportStep,
 };
@@ -15,6 +30,7 @@ export function runTool<Name extends ToolName>(
 	services: Services,
 	name: Name,
 	args: unknown,
-): Promise<string> | string {
-	return HANDLERS[name](services, args as ArgumentsOf<Name>);
+	tool: ExtensionToolContext,
+): Promise<ToolResult> | ToolResult {
+	return HANDLERS[name](services, args as ArgumentsOf<Name>, tool);
 }

@@ -1,7 +1,7 @@
 import { stuckTask } from "../../machines/execution-context.ts";
 import { RESULT_MESSAGE } from "../host/entry-types.ts";
 import type { Host } from "../host/host.ts";
-import { lines, plainText } from "../text.ts";
+import { headline, lines, plainText } from "../text.ts";
 import { describeStanding } from "./standing.ts";
 import type { ResultDetails } from "./transcript.ts";
 
@@ -48,6 +48,11 @@ export async function askHowToGoOn(host: Host, occasion: "asked" | "unasked"): P
 /** Posts the result into the conversation, where both the user and the model can see it. */
 export function announceResult(host: Host): void {
 	const { status } = host;
+	// The model has just closed this plan itself, and is about to answer.
+	if (status.kind !== "program" && status.state === "done") {
+		if (host.ctx.hasUI) host.tell(describeStanding(host));
+		return;
+	}
 	const details: ResultDetails = { ...status, outputs: [], standing: describeStanding(host) };
 	const { objective } = host.state.execution.context.plan;
 	const content =
@@ -56,4 +61,10 @@ export function announceResult(host: Host): void {
 	// An RPC client may show notices and no custom messages.
 	if (host.ctx.mode === "rpc")
 		host.tell(lines(status.answer || undefined, details.standing), status.state === "failed" ? "error" : "info");
+}
+
+export function announceDropped(host: Host, objective: string, unfinished: readonly string[]): void {
+	const tasks =
+		unfinished.length > 0 ? ` Dropped ${unfinished.length} unfinished: ${headline(unfinished.join("; "), 400)}` : "";
+	host.tell(`The Task Plan "${headline(objective, 80)}" was replaced.${tasks}`, "warning");
 }

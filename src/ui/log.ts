@@ -1,8 +1,10 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Event } from "../../machines/events.ts";
 import { readEntry } from "../../machines/journal.ts";
+import { conclude } from "../../machines/plan-edits.ts";
+import type { TaskChange } from "../../machines/schemas.ts";
 import { isJournalEntry } from "../host/entry-types.ts";
-import { clip, listOrNone, oneLine } from "../text.ts";
+import { headline, listOrNone } from "../text.ts";
 
 const MAX_LINE_LENGTH = 200;
 
@@ -12,7 +14,7 @@ export function describeJournal(branch: readonly SessionEntry[]): string[] {
 		const entry = readEntry(data);
 		const time = new Date(timestamp).toLocaleTimeString("en-GB");
 		const sentences = typeof entry === "string" ? [`Entry ${id} ${entry}`] : entry.events.flatMap(describeEvent);
-		return sentences.map((sentence) => `${time}  ${clip(oneLine(sentence), MAX_LINE_LENGTH)}`);
+		return sentences.map((sentence) => `${time}  ${headline(sentence, MAX_LINE_LENGTH)}`);
 	});
 }
 
@@ -28,6 +30,38 @@ function describeEvent(event: Event): string | string[] {
 			return `Draft ready: ${event.draft.title} (${event.draft.outline.length} steps)`;
 		case "planning.revised":
 			return `You asked for a revision: ${event.feedback}`;
+		case "planning.proposed":
+			return `Proposed: ${event.proposal.objective}`;
+		case "planning.reviewed":
+			return `Review: ${event.decision} ${event.reason}`;
+		case "planning.confirmed":
+			return "You confirmed the contract";
+		case "plan.replaced":
+			return `The model replaced the plan: ${event.objective}`;
+		case "plan.superseded":
+			return "Your command replaced the Task Plan";
+		case "plan.completed":
+			return `Closed: ${event.claim.summary}`;
+		case "turn.escaped":
+			return "Stopped by you";
+		case "task.updated":
+			return describeChange(`Task ${event.task}`, event.change);
+		case "phase.updated":
+			return describeChange(`Phase ${event.phase}`, event.change);
+		case "workspace.marked":
+			return [];
+		case "run.ended":
+			return `The model stopped with the plan open${event.usedTools ? "" : ", having used no tool"}`;
+		case "audit.started":
+			return `Audit of ${event.phase ? `phase ${event.phase}` : "the goal"} started`;
+		case "audit.reported":
+			return `Audit by ${event.model}: ${conclude(event.findings).replace("audit_error", "could not judge")}`;
+		case "audit.failed":
+			return `The audit failed: ${event.detail}`;
+		case "audit.accepted":
+			return "You overruled the audit";
+		case "audit.reopened":
+			return "You asked for another audit";
 		case "planning.saved":
 			return `Saved as ${event.path}`;
 		case "planning.paused":
@@ -57,8 +91,10 @@ function describeEvent(event: Event): string | string[] {
 			return `The model stopped without a report: ${event.text || `its reply was ${event.ending.replace("_", " ")}`}`;
 		case "user.spoke":
 			return `You said: ${event.text}`;
+		case "planning.failed":
 		case "provider.failed":
 			return `The provider failed: ${event.failure.message}`;
+		case "planning.retried":
 		case "provider.retried":
 			return "Trying the provider again";
 		case "effect.settled": {
@@ -72,6 +108,10 @@ function describeEvent(event: Event): string | string[] {
 		case "journal.restarted":
 			return `The journal goes on from entry ${event.after}, past the damage`;
 	}
+}
+
+function describeChange(item: string, { status, summary }: TaskChange): string {
+	return `${item} ${status?.replace("_", " ") ?? "edited"}${summary ? `: ${summary}` : ""}`;
 }
 
 function withGrants(grants: readonly string[]): string {

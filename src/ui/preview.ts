@@ -3,13 +3,24 @@ import type { Host } from "../host/host.ts";
 import { lines, listOrNone } from "../text.ts";
 import { formatOutline } from "./format.ts";
 
-const MAX_DIALOG_STEPS = 12;
+/** The choices, the widget and pi's footer. */
+const ROWS_AROUND_DIALOG = 18;
 
-/** The steps, for a dialog. A terminal dialog cannot scroll, so a long list goes into the transcript above it. */
-export function previewSteps(host: Host, outline: readonly OutlineStep[]): string {
-	const steps = formatOutline(outline);
-	if (host.ctx.mode !== "tui" || steps.length <= MAX_DIALOG_STEPS) return lines(...steps);
-	host.tell(lines(...steps));
+/** A terminal dialog cannot scroll, so a text too tall for it goes into the transcript above. */
+export function fitDialog(host: Host, heading: string | undefined, body: readonly string[], digest = ""): string {
+	const { columns = 80, rows = 24 } = process.stdout;
+	const height = body.reduce((sum, line) => sum + Math.ceil((line.length + 2) / columns), 0);
+	if (host.ctx.mode !== "tui" || height <= rows - ROWS_AROUND_DIALOG) return lines(heading, ...body);
+	host.tell(lines(heading, ...body));
+	return lines(heading, `The details are listed above. ${digest}`.trim());
+}
+
+export function previewSteps(host: Host, heading: string | undefined, outline: readonly OutlineStep[]): string {
 	const tools = new Set(outline.flatMap((step) => step.tools));
-	return `${steps.length} steps, listed above. Tools: ${listOrNone([...tools])}`;
+	return fitDialog(
+		host,
+		heading,
+		formatOutline(outline),
+		`${outline.length} steps, with these tools: ${listOrNone([...tools])}`,
+	);
 }

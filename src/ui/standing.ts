@@ -1,11 +1,12 @@
-import { currentPause } from "../../machines/decide.ts";
+import { isHeldByAudit } from "../../machines/decide-control.ts";
+import { nextMove } from "../../machines/graph.ts";
 import type { Outage } from "../../machines/outage.ts";
 import { stepProgress } from "../../machines/progress.ts";
 import type { Pause } from "../../machines/schemas.ts";
-import type { State } from "../../machines/state.ts";
+import { currentPause, type State } from "../../machines/state.ts";
 import type { Status } from "../../machines/status.ts";
 import type { Host } from "../host/host.ts";
-import { clip, lines, oneLine } from "../text.ts";
+import { headline, lines, oneLine } from "../text.ts";
 import { formatSpend } from "./format.ts";
 
 const PAUSE_WORDS: Record<Pause["reason"], string> = {
@@ -27,42 +28,55 @@ export function describeStanding(host: Host): string {
 	const { state, status } = host;
 	const name = planName(state);
 	const stage = stageWords(state, status);
-	if (!name && status.state === "idle")
-		return "No plan in this session. Write one with /dc-plan, or run one with /dc-run.";
+	if (!name && status.state === "idle") return "No plan in this session. Start one with /dc-plan, /dc-run or /dgoal.";
 	const stoppedAt = status.state === "paused" && !state.planning.hasTag("open") ? currentStep(state) : undefined;
 	return lines(
 		`${name || "Plan"}: ${stage}${stoppedAt ? ` at ${stoppedAt}` : ""} (${formatSpend(host.spend)})`,
 		status.error !== "" && status.error,
 		state.planning.matches("awaitingAnswer") && state.planning.context.question,
-		nextMove(host, status),
+		...(status.state === "done" ? reviewItems(state) : []),
+		nextCommand(host, status),
 	);
 }
 
 export function planName({ planning, execution }: State): string {
-	const { request, draft } = planning.context;
-	return clip(oneLine(planning.matches("idle") ? execution.context.plan.objective : (draft?.title ?? request)), 80);
+	const { request, draft, proposal } = planning.context;
+	return headline(
+			planning.matches("idle")
+				? execution.context.plan.objective
+				: (draft?.title ?? proposal?.objective ?? (request || "New goal")),
+		,
+		80,
+	);
 }
 
-export function stageWords({ planning }: State, status: Status): string {
+export function stageWords({ planning, execution }: State, status: Status): string {
 	if (status.pauseReason) return PAUSE_WORDS[status.pauseReason];
 	if (planning.matches("awaitingAnswer")) return "the planner waits for your answer";
 	if (planning.matches("confirming")) return "the draft waits for your approval";
+	if (execution.matches("silent")) return "waiting for you";
 	if (planning.matches("saved")) return `saved as ${planning.context.savedAs}`;
 	return planning.matches("cancelled") ? "planning cancelled" : status.state;
 }
 
-export function nextMove(host: Host, status: Status): string | undefined {
+export function nextCommand(host: Host, status: Status): string | undefined {
 	const { state } = host;
 	const { planning, execution } = state;
 	const command = (text: string): string => (host.ctx.hasUI ? text : `pi -c -p "${text}"`);
 	const orCancel = `or end it with ${command("/waymark cancel")}.`;
+	const answer = `Answer ${host.ctx.hasUI ? "in a message" : `with ${command("<answer>")}`}`;
+	if (execution.matches("silent")) return `Send a message, continue with ${command("/waymark resume")}, ${orCancel}`;
 	if (status.state === "paused") {
 		if (execution.matches({ paused: "stuck" }))
 			return `Answer it in a message, choose how to go on with ${command("/waymark resume")}, ${orCancel}`;
+		if (isHeldByAudit(state) && status.pauseReason === "audit") {
+			return `Go on with ${command("/waymark resume")}, audit again with ${command("/waymark retry")}, overrule with ${command("/waymark accept")}, ${orCancel}`;
+		}
+		if (status.pauseReason === "blocked")
+			return `${answer}, continue with ${command("/waymark resume")}, ${orCancel}`;
 		return `Continue with ${command(`/waymark resume${host.ctx.hasUI ? "" : missingGrant(currentPause(state))}`)}, ${orCancel}`;
 	}
-	if (planning.matches("awaitingAnswer"))
-		return `Answer ${host.ctx.hasUI ? "in a message" : `with ${command("<answer>")}`}, ${orCancel}`;
+	if (planning.matches("awaitingAnswer")) return `${answer}, ${orCancel}`;
 	if (planning.matches("confirming")) {
 		return host.ctx.hasUI
 			? `Review it with /waymark resume, ${orCancel}`
@@ -70,8 +84,11 @@ export function nextMove(host: Host, status: Status): string | undefined {
 	}
 	if (planning.matches("saved"))
 		return `Run it with ${command(`/dc-run ${planning.context.savedAs}${host.ctx.hasUI ? "" : " --yes"}`)}`;
-	if (planning.matches("failed") || planning.matches("cancelled")) return "Start again with /dc-plan.";
-	return execution.matches("closed") ? `See what happened with ${command("/waymark log")}` : undefined;
+	if (planning.matches("failed") || planning.matches("cancelled"))
+		return `Start again with ${planning.context.goal ? "/dgoal" : "/dc-plan"}.`;
+	return execution.matches("closed") && planning.matches("idle")
+		? `See what happened with ${command("/waymark log")}`
+		: undefined;
 }
 
 function missingGrant(pause: Pause | undefined): string {
@@ -79,7 +96,16 @@ function missingGrant(pause: Pause | undefined): string {
 	return pause.reason === "drift" ? " --allow-drift" : " --yes";
 }
 
+function reviewItems({ execution }: State): string[] {
+	return (execution.context.plan.contract?.userReviewItems ?? []).map((item) => `For you to review: ${oneLine(item)}`);
+}
+
 function currentStep(state: State): string | undefined {
+	const { plan } = state.execution.context;
+	if (plan.kind !== "program") {
+		const move = nextMove(plan);
+		return move.kind === "work" ? `task ${move.task.id}, "${headline(move.task.subject, 80)}"` : undefined;
+	}
 	const steps = stepProgress(state);
 	const index = steps.findLastIndex(({ status }) => status !== "pending");
 	return steps[index] && `step ${index + 1}, "${oneLine(steps[index].title)}"`;

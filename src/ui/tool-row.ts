@@ -3,7 +3,7 @@ import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Container, Text, TruncatedText } from "@earendil-works/pi-tui";
 import { oneLine, plainText } from "../text.ts";
 
-/** One line for a call, all of it when expanded. A result shows only if it is a refusal. */
+/** One line for a call, all of it when expanded. */
 export function compactRow(
 	label: string,
 	summarize: (args: object) => string,
@@ -13,7 +13,16 @@ export function compactRow(
 	return {
 		renderCall: (args, theme, { expanded }) =>
 			row(summarize(args ?? {}), (text) => `${theme.fg("toolTitle", theme.bold(label))} ${text}`, expanded),
-		renderResult: (result, { expanded }, theme, { isError }) =>
-			isError ? row(contentText(result.content), (text) => theme.fg("error", text), expanded) : new Container(),
+		renderResult: (result, { expanded }, theme, { isError }) => {
+			const { note } = (result.details ?? {}) as { note?: string };
+			// The reason for a refusal is written for the model, so it shows only on request.
+			if (isError)
+				return row(
+					expanded ? contentText(result.content) : "not accepted",
+					(text) => theme.fg("error", text),
+					expanded,
+				);
+			return note ? row(note, (text) => theme.fg("muted", text), expanded) : new Container();
+		},
 	};
 }

@@ -1,51 +1,127 @@
-import type { ThemeColor } from "@earendil-works/pi-coding-agent";
-import type { TaskStatus } from "../../machines/plan.ts";
-import { stepProgress } from "../../machines/progress.ts";
-import type { Host } from "../host/host.ts";
-import { oneLine } from "../text.ts";
-import { formatSpend, STATUS_MARKS } from "./format.ts";
-import { describeOutage, nextMove, planName, stageWords } from "./standing.ts";
+import { MAX_REJECTIONS } from "../../machines/breakers.ts";
+import { currentPhase } from "../../machines/plan.ts";
+import type { State } from "../../machines/state.ts";
+import {
+	brief,
+	describeMove,
+	describeObjection,
+	describeVerdict,
+	type Item,
+	type Outline,
+	outlineOf,
+	type PhaseItem,
+	scopeName,
+} from "./plan-text.ts";
+import { describeOutage, planName } from "./standing.ts";
+import { heading, itemLine, type Line, type Size, windowStart, wrap } from "./widget-paint.ts";
+import type { Scene } from "./widget-scene.ts";
 
-/** pi cuts a widget at ten lines. */
-const MAX_STEP_LINES = 6;
+const COLLAPSED_ROWS = 10;
+const COLLAPSED_LIST_ROWS = 6;
+const HINT_ROWS = 4;
+const REJECTION_ROWS = 2;
+/** A phase and its current task. */
+const MIN_LIST_ROWS = 2;
 
-export interface WidgetLine {
-	readonly text: string;
-	readonly tone: ThemeColor;
+export interface WidgetRoom extends Size {
+	/** Only an expanded widget, and that of a completed plan, may take all of `rows`. */
+	readonly isExpanded: boolean;
 }
 
-const TONES: Record<TaskStatus, ThemeColor> = {
-	pending: "dim",
-	in_progress: "text",
-	done: "success",
-	blocked: "warning",
-	failed: "error",
-	skipped: "dim",
-};
+export function widgetLines(scene: Scene, { columns, rows, isExpanded }: WidgetRoom): Line[] {
+	const { state } = scene;
+	const isPlanning = state.planning.hasTag("open");
+	const isComplete = !isPlanning && state.execution.matches({ closed: "done" });
+	const showsAll = isExpanded || isComplete;
+	const outline = isPlanning ? undefined : outlineOf(state);
+	const name = isPlanning ? planName(state) : brief(state.execution.context.plan.objective);
+	const top = heading(scene, name, outline, columns);
+	const notes = isComplete ? [] : isPlanning ? reviewNotes(scene) : auditNotes(scene, columns, isExpanded);
+	const spare = (showsAll ? Math.max(rows, COLLAPSED_ROWS) : COLLAPSED_ROWS) - top.length - notes.length;
+	const hint = isComplete ? undefined : (outageNote(state) ?? scene.hint);
+	const hintRows = Math.min(HINT_ROWS, spare - MIN_LIST_ROWS);
+	const bottom = hint ? wrap({ text: hint, tone: "muted" }, { columns, rows: hintRows }) : [];
+	const listRows = Math.min(spare - bottom.length, showsAll ? Infinity : COLLAPSED_LIST_ROWS);
+	return [...top, ...(outline ? list(scene, outline, showsAll, listRows) : []), ...notes, ...bottom];
+}
 
-export function widgetLines(host: Host): WidgetLine[] {
-	const { state, status } = host;
-	if (status.state !== "planning" && status.state !== "running" && status.state !== "paused") return [];
-	const steps = state.execution.hasTag("open") ? stepProgress(state) : [];
-	const finished = steps.filter((step) => step.status === "done" || step.status === "skipped").length;
-	const current = steps.findLastIndex((step) => step.status !== "pending");
-	const first = Math.max(0, Math.min(current - 2, steps.length - MAX_STEP_LINES));
-	const { outage } = state.execution.context;
-	const hint =
-		outage && state.execution.matches({ active: "waiting" }) ? describeOutage(outage) : nextMove(host, status);
-	// The figures come first, so that a narrow terminal cuts the name.
-	const heading = [
-		stageWords(state, status),
-		steps.length > 0 && `${finished}/${steps.length}`,
-		formatSpend(host.spend),
-		planName(state),
-	];
-	return [
-		{ text: heading.filter(Boolean).join(" · "), tone: status.state === "paused" ? "warning" : "accent" },
-		...steps.slice(first, first + MAX_STEP_LINES).map(({ title, status: stepStatus }, offset) => ({
-			text: `${STATUS_MARKS[stepStatus]} ${first + offset + 1}. ${oneLine(title)}`,
-			tone: TONES[stepStatus],
-		})),
-		...(hint ? [{ text: hint, tone: "muted" as const }] : []),
-	];
+function list(scene: Scene, { items, phases, current }: Outline, showsAll: boolean, rows: number): Line[] {
+	const { execution } = scene.state;
+	const entries = items.flatMap((item): (Item | Line)[] => {
+		if (item.kind === "phase") return showsAll ? [item, ...phaseAudit(scene, item)] : [item];
+		return showsAll || phases.length === 0 || item === current ? [item] : [];
+	});
+	if (!execution.hasTag("open") && entries.length > rows && phases.length < rows) return abridged(items, phases, rows);
+	const phase = execution.hasTag("open") ? phases.find(({ status }) => status !== "done") : undefined;
+	const anchor = current ?? phase;
+	// With every task done, what is left to do is at the end.
+	const isAtEnd = execution.hasTag("open") && items[0]?.status !== "pending";
+	const focus = anchor ? entries.indexOf(anchor) : isAtEnd ? entries.length : 0;
+	const countsRest = entries.length > rows && rows > MIN_LIST_ROWS + 1;
+	const room = countsRest ? rows - 1 : rows;
+	const start = windowStart(entries.length, room === MIN_LIST_ROWS && phase && current ? focus - 1 : focus, room);
+	const shown = entries.slice(start, start + room);
+	// A task is never shown without its phase, however far up that is.
+	if (phase && entries.indexOf(phase) < start) shown[0] = phase;
+	const lines = shown.map((entry) => ("kind" in entry ? itemLine(entry) : entry));
+	const below = entries.length - start - room;
+	const rest = [start > 0 && `${start} above`, below > 0 && `${below} below`].filter(Boolean).join(", ");
+	return countsRest ? [...lines, { text: `… ${rest}`, tone: "dim" }] : lines;
+}
+
+/** A completed plan that is too long keeps every phase, and shares the other rows among their tasks. */
+function abridged(items: readonly Item[], phases: readonly PhaseItem[], rows: number): Line[] {
+	const share = Math.floor((rows - 1) / Math.max(1, phases.length)) - 1;
+	const cut =
+		phases.length > 0 ? phases.flatMap((phase) => [phase, ...phase.steps.slice(0, share)]) : items.slice(0, rows - 1);
+	const kept = items.length > rows ? cut : items;
+	const hidden = items.length - kept.length;
+	return [...kept.map(itemLine), ...(hidden > 0 ? [{ text: `… and ${hidden} more`, tone: "dim" as const }] : [])];
+}
+
+function phaseAudit(scene: Scene, { phase }: PhaseItem): Line[] {
+	const { execution } = scene.state;
+	const isRunning = execution.matches({ active: "auditing" }) && phase === currentPhase(execution.context.plan);
+	if (isRunning) return [{ text: `  ${atWork("Auditing", scene)}`, tone: "accent" }];
+	// A rejection that stands has a line of its own, which cannot scroll away.
+	return phase.audit?.result === "approved" ? [{ text: `  Audit: ${describeVerdict(phase)}`, tone: "dim" }] : [];
+}
+
+function auditNotes(scene: Scene, columns: number, isExpanded: boolean): Line[] {
+	const { execution } = scene.state;
+	const { plan, breakers } = execution.context;
+	const phase = currentPhase(plan);
+	const scope = phase ?? plan;
+	const notes: Line[] = [];
+	if (scope.audit?.result === "rejected") {
+		// Resuming starts the count again.
+		const count = breakers.rejections > 0 ? ` (${breakers.rejections} of ${MAX_REJECTIONS})` : "";
+		const text = `✗ Rejected${count} on ${describeObjection(scope)}`;
+		notes.push(...wrap({ text, tone: "error" }, { columns, rows: REJECTION_ROWS }));
+	}
+	if (scope.audit?.result === "audit_error")
+		notes.push({ text: `! Audit: ${describeVerdict(scope)}`, tone: "warning" });
+	if (execution.matches({ active: "auditing" })) {
+		if (!isExpanded || !phase) notes.push({ text: atWork(`Auditing ${scopeName(phase)}`, scene), tone: "accent" });
+	} else if (phase?.status === "blocked") {
+		notes.push({ text: `Next: ${describeMove(scene.state)}`, tone: "warning" });
+	}
+	return notes;
+}
+
+function reviewNotes(scene: Scene): Line[] {
+	return scene.state.planning.matches("reviewing")
+		? [{ text: atWork("Reviewing the proposal", scene), tone: "accent" }]
+		: [];
+}
+
+function atWork(what: string, { activity }: Scene): string {
+	return activity ? `${what}: ${brief(activity)}` : `${what}…`;
+}
+
+function outageNote({ planning, execution }: State): string | undefined {
+	const outage = planning.matches("waiting")
+		? planning.context.outage
+		: execution.matches({ active: "waiting" }) && execution.context.outage;
+	return outage ? describeOutage({ ...outage, message: brief(outage.message) }) : undefined;
 }

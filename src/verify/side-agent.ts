@@ -1,7 +1,7 @@
 import { Agent, type AgentEvent, type AgentTool, type AgentTurnContext } from "@earendil-works/pi-agent-core";
 import type { AssistantMessage, Tool, ToolCall } from "@earendil-works/pi-ai";
 import { lastCall, verdictReminder } from "../prompts/audit.ts";
-import { clip, errorMessage, oneLine } from "../text.ts";
+import { errorMessage, headline } from "../text.ts";
 import type { Candidate, SideCallHost } from "./audit-types.ts";
 
 const MAX_REMINDERS = 2;
@@ -69,7 +69,7 @@ export async function runSideAgent<Verdict extends object>(
 	}
 
 	function fail(cause: string): void {
-		end(streamed ? { verdict: streamed } : { failure: clip(oneLine(cause), CAUSE_LENGTH), notes: notes.join("\n") });
+		end(streamed ? { verdict: streamed } : { failure: headline(cause, CAUSE_LENGTH), notes: notes.join("\n") });
 	}
 
 	function onAbort(): void {

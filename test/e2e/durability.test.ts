@@ -90,6 +90,21 @@ describe("a run goes on", () => {
 		expect(pi.activeTools()).toEqual(DEFAULT_TOOLS);
 	});
 
+	test("knowing which files have changed: the model on resume, the user in /tree", async () => {
+		const pi = await startPi({ files: planFile(["write"]) });
+		pi.model.reply(call("write", { path: "made.txt", content: "x" }), HANG, finishPart);
+		await pi.send("/dc-run job --yes");
+		await expect.poll(() => pi.model.requests).toHaveLength(2);
+		await pi.session.abort();
+		await pi.send("/waymark resume");
+		await pi.until("done");
+		expect(pi.model.requests[2].last).toContain("Files changed since it began: made.txt");
+
+		const written = pi.session.sessionManager.getBranch().find((entry) => entry.message?.toolName === "write");
+		await pi.session.navigateTree(written.parentId);
+		await expect.poll(() => pi.ui.notices.at(-1)).toMatch(/files are ahead.*made\.txt/);
+	});
+
 	test("after a reload in a model call, whose late answer is dropped", async () => {
 		const source =
 			'agent_main :- random_between(1, 1000000, R), get_time(T), task("One {R} {T}", A), task("Two", B), answer([A, B]).';

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { KILL_AFTER } from "../support/child.ts";
 import { childScene } from "../support/child-scene.ts";
-import { commit, done, partOf, step } from "../support/plans.ts";
+import { commit, DEFAULT_TOOLS, done, partOf, step } from "../support/plans.ts";
 import { call, HANG } from "../support/script.ts";
 
 const steps = [
@@ -59,7 +59,7 @@ test("a session whose first input was /dc-run survives a kill before any request
 	await pi.kill();
 
 	expect(await print("Just chatting")).toMatchObject({ code: 0, stdout: "Hello.\n" });
-	expect(model.requests[1].tools.toSorted()).toEqual(["bash", "edit", "read", "write"]);
+	expect(model.requests[1].tools.toSorted()).toEqual(DEFAULT_TOOLS);
 	expect(JSON.parse((await print("/waymark status --json")).stdout)).toMatchObject({ pauseReason: "interrupted" });
 	expect(await print("/waymark resume")).toMatchObject({ code: 0, stdout: "r1\n" });
 	expect(model.requests[2].last).toContain("was interrupted");

@@ -127,6 +127,14 @@ describe("the planner's turn", () => {
 		expect(pi.project.exists(`${PLANS}/demo.dml`)).toBe(true);
 	});
 
+	test("waits out a rate limit", async () => {
+		const pi = await startPi();
+		pi.model.reply({ status: 429, error: "Try again in 1s" }, commit());
+		await pi.send("/dc-plan go");
+		await answer(pi, "Save");
+		expect(pi.project.exists(`${PLANS}/demo.dml`)).toBe(true);
+	});
+
 	test("pauses on Esc, and goes on when resumed", async () => {
 		const pi = await startPi();
 		pi.model.reply(HANG, commit());
@@ -255,6 +263,26 @@ describe("the preview", () => {
 		await answer(reopened, "Save");
 		expect(pi.project.exists(`${PLANS}/demo.dml`)).toBe(true);
 		expect(pi.model.requests).toHaveLength(1);
+	});
+
+	test("asks on going back to a draft in /tree, though --yes once ran it", async () => {
+		const pi = await startPi();
+		pi.model.reply(commit(), done());
+		await pi.send("/dc-plan go --run --yes");
+		await pi.until("done");
+		const result = pi.session.sessionManager
+			.getBranch()
+			.find((entry) => entry.message?.toolName === "dc_plan_commit");
+		await pi.session.navigateTree(result.id);
+		await expect.poll(() => pi.ui.open).toHaveLength(1);
+		expect(pi.model.requests).toHaveLength(2);
+	});
+
+	test("comes back with the same draft if the planner makes no revision", async () => {
+		const pi = await drafted();
+		pi.model.reply("It is fine.", "Truly.", "No change.");
+		await answer(pi, "Revise", "Anything to add", "Save");
+		expect(pi.project.exists(`${PLANS}/demo.dml`)).toBe(true);
 	});
 
 	test("cancelling closes it and saves nothing", async () => {

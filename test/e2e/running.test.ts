@@ -183,6 +183,16 @@ describe("a blocked step", () => {
 		expect(pi.model.requests[1]).toMatchObject({ last: "Port 80.", tools: ["read", "dc_step_report"] });
 	});
 
+	test("stays blocked when the answer leads only to more words", async () => {
+		const pi = await stuck();
+		pi.model.reply("All right.", "Waiting.", "It is still not done.");
+		await pi.session.prompt("Leave it for now.");
+		expect(await pi.until("paused")).toMatchObject({
+			error: "It is still not done.",
+			tasks: [{ status: "blocked" }],
+		});
+	});
+
 	test("lets the program try an alternative first", async () => {
 		const source =
 			'agent_main :- ( exec(pi_agent_step("Do part 1."), S) ; exec(pi_agent_step("Do part 2."), S) ), answer(S).';
@@ -273,6 +283,12 @@ describe("the preflight", () => {
 			expect.stringContaining("/waymark cancel"),
 		]);
 		expect((await pi.status()).state).toBe("running");
+	});
+
+	test("can be cancelled", async () => {
+		const pi = await startPi({ files: planFile([]) });
+		await Promise.all([pi.send("/dc-run job --yes"), pi.send("/dc-cancel")]);
+		expect([pi.journal(), pi.ui.notices.at(-1)]).toEqual([[], "plans/job.dml was not run."]);
 	});
 
 	test("runs nothing when the user says no", async () => {

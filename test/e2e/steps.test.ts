@@ -105,6 +105,15 @@ describe("a step's tools", () => {
 });
 
 describe("a step's end", () => {
+	test("is never chat, while its own prompt has not arrived", async () => {
+		const swallow = (pi) =>
+			pi.on("input", ({ source }) => (source === "extension" ? { action: "handled" } : undefined));
+		const pi = await run([[]], [done("guess"), "Hello."], { extensions: [swallow] });
+		await expect.poll(async () => (await pi.status()).tasks).toHaveLength(1);
+		await pi.session.prompt("hi");
+		expect(await pi.until("paused")).toMatchObject({ tasks: [{ status: "in_progress" }] });
+	});
+
 	test("costs no request when the report rides with the work, and later calls are blocked", async () => {
 		const pi = await run([["write"]], [[write("before"), done(), write("after")]]);
 		await pi.until("done");

@@ -7,7 +7,7 @@ import { expectedStatus, isBusy, isPlanning, isUnfinished, REFUSED } from "./ref
 import { refold } from "./session.ts";
 
 const BOOKKEEPING = ["syncJournal", "announceStanding", "announceResult"];
-const SPENDING = ["promptPlanner", "remindPlanner", "promptStep", "nudge", "evaluate"];
+const SPENDING = ["promptPlanner", "remindPlanner", "promptStep", "nudge", "evaluate", "promptPlan", "continuePlan"];
 
 /** As JSON would hold it, since a field that is undefined and one that is absent mean the same. */
 function contents({ planning, execution }) {
@@ -52,7 +52,8 @@ function assertScope(state, { phase, run }) {
 	);
 }
 
-export function assertDecision({ session }, { input, before, refusal, entry, actions, expectedWork }) {
+/** What holds for a decision about any kind of plan. */
+export function assertRecorded({ session }, { input, before, refusal, entry, actions, expectedWork }) {
 	const types = actions.map(({ type }) => type);
 	const work = refusal === undefined ? types.filter((type) => !BOOKKEEPING.includes(type)) : REFUSED;
 	assert.deepEqual({ input, work }, { input, work: expectedWork });
@@ -65,7 +66,13 @@ export function assertDecision({ session }, { input, before, refusal, entry, act
 	const unstored = evolve(before.fold.state, entry.events).state;
 	assert.deepEqual(contents(session.fold.state), contents(unstored), "The entry reads back differently from JSON");
 	assert(session.live || !types.some((type) => SPENDING.includes(type)), "Work is asked of a plan that is not live");
+}
 
+export function assertDecision(world, outcome) {
+	assertRecorded(world, outcome);
+	const { session } = world;
+	const { before, actions } = outcome;
+	const types = actions.map(({ type }) => type);
 	const [was, now] = [before, session].map(({ state }) => state.execution.context.plan);
 	const finished = (plan) => plan.tasks.filter(({ status }) => status === "done" || status === "skipped");
 	if (!before.state.execution.hasTag("open")) return;

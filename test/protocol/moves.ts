@@ -1,13 +1,13 @@
 import * as fc from "fast-check";
 import { GRANTS } from "../../machines/schemas.ts";
 import { engineInput } from "./engine.ts";
+import { game, providerFailure, rarely } from "./game.ts";
 import { DRAFT, failure, launch, reply, report, TOOLS } from "./inputs.ts";
 import { helpfulInput } from "./progress.ts";
 import { isRunning, isUnfinished } from "./reference.ts";
 
 const NAMES = TOOLS.map(({ name }) => name);
 
-const rarely = fc.integer({ min: 0, max: 5 }).map((value) => value === 3);
 const grants = fc.subarray([...GRANTS], { maxLength: 2 });
 const stepTools = fc.oneof(
 	{ weight: 20, arbitrary: fc.subarray(NAMES, { maxLength: 3 }) },
@@ -21,9 +21,6 @@ const program = fc.record({
 	grants,
 	approved: fc.oneof(fc.constant(NAMES), fc.subarray(NAMES), fc.constant(undefined)),
 });
-const providerFailure = fc
-	.record({ kind: fc.constantFrom("busy", "other", "other", "credentials"), afterSuccess: rarely })
-	.map(({ kind, afterSuccess }) => failure(kind, { afterSuccess }));
 
 const attemptOf = ({ session }) => session.state.execution.context.attempt;
 const whileEvaluating = (play) => (world, args) => (world.model.phase === "evaluating" ? play(world, args) : undefined);
@@ -62,10 +59,6 @@ function changeTool(world, { tool, change }) {
 	world.tools = change === "missing" ? others : [...others, { ...tool, ...change }];
 }
 
-/**
- * `play` returns an input to send, or changes the world. `suits` names the phases in which the move means most.
- * It is tried in all the others too, less often.
- */
 const MOVES = {
 	onward: { weight: 14, args: { program }, play: onward },
 
@@ -164,6 +157,7 @@ const MOVES = {
 		play: (_, { failure }) => ({ type: "failTurn", failure }),
 	},
 	retryProvider: { suits: ["waiting"], play: (world) => ({ type: "retryProvider", attempt: attemptOf(world) }) },
+	retryPlanning: { weight: 4, suits: ["draftWaiting"], play: () => ({ type: "retryPlanning" }) },
 	speak: {
 		weight: 7,
 		suits: ["working", "waiting", "asking", "stuck"],
@@ -215,21 +209,4 @@ const MOVES = {
 	changeCacheCost: { play: (world) => void (world.cheapToRedeclare = !world.cheapToRedeclare) },
 };
 
-const move = fc.oneof(
-	...Object.entries(MOVES).map(([name, { weight = 1, args = {} }]) => ({
-		weight,
-		arbitrary: fc.record({ name: fc.constant(name), args: fc.record(args), anywhere: rarely }),
-	})),
-);
-
-export const histories = (maxLength) => fc.array(move, { maxLength, size: "max" });
-
-/** Plays the moves in order, and yields after each one: what came of its input, if it sent one. */
-export function* play(world, moves) {
-	for (const { name, args, anywhere } of moves) {
-		const { suits, play } = MOVES[name];
-		if (suits && !suits.includes(world.model.phase) && !anywhere) continue;
-		const input = play(world, args);
-		yield input && world.send(input);
-	}
-}
+export const { histories, play } = game(MOVES);

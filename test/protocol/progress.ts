@@ -12,6 +12,7 @@ export function helpfulInput(
 ) {
 	const { planning, execution } = session.state;
 	if (planning.matches("drafting")) return { type: "submitDraft", draft: DRAFT };
+	if (planning.matches("waiting")) return { type: "retryPlanning" };
 	if (planning.matches("confirming")) return { type: "saveDraft", path: run.program.path, run };
 	if (execution.matches({ active: "evaluating" })) return engineInput(session, { tools, cheapToRedeclare });
 	if (execution.matches({ active: "working" })) return report("done");

@@ -3,7 +3,7 @@
 
 export const REFUSED = "refused";
 
-const PLANNING = ["drafting", "asking", "confirming", "draftPaused"];
+const PLANNING = ["drafting", "draftWaiting", "asking", "confirming", "draftPaused"];
 const RUNNING = ["evaluating", "working", "waiting"];
 const OPEN = [...PLANNING, ...RUNNING, "paused", "stuck"];
 const NEW_TURN = { reminded: false, owesAnswer: false, emptyReplies: 0 };
@@ -13,7 +13,7 @@ export const NEW_MODEL = { phase: "idle", grants: [] };
 export const isRunning = ({ phase }) => RUNNING.includes(phase);
 export const isPlanning = ({ phase }) => PLANNING.includes(phase);
 export const isUnfinished = ({ phase }) => OPEN.includes(phase);
-export const isBusy = (model) => isRunning(model) || model.phase === "drafting";
+export const isBusy = (model) => isRunning(model) || ["drafting", "draftWaiting"].includes(model.phase);
 
 export function predict(before, input, facts) {
 	const isStale = "attempt" in input && (!isRunning(before) || input.attempt !== before.run.attempt);
@@ -71,7 +71,7 @@ function settle(model, kind, ok) {
 }
 
 function endStep(model, status) {
-	model.run.tasks.at(-1).status = status;
+	Object.assign(model.run.tasks.at(-1), { status, wasBlocked: status === "blocked" });
 	return settle(model, "step", status !== "blocked");
 }
 
@@ -114,15 +114,16 @@ function startStep(model, { tools, cheapToRedeclare }) {
 }
 
 function failProvider(model, { kind, afterSuccess }) {
-	const { run } = model;
-	run.oddErrors = kind === "other" ? (afterSuccess ? 0 : run.oddErrors) + 1 : 0;
-	if (kind === "credentials" || run.oddErrors === 5) return pause(model, "model_error");
-	return enter(model, "waiting", "waitOutOutage");
+	const work = isPlanning(model) ? model : model.run;
+	work.oddErrors = kind === "other" ? (afterSuccess ? 0 : work.oddErrors) + 1 : 0;
+	if (kind === "credentials" || work.oddErrors === 5) return pause(model, "model_error");
+	return enter(model, isPlanning(model) ? "draftWaiting" : "waiting", "waitOutOutage");
 }
 
 function endPlannersReply(model, asksQuestion) {
 	if (asksQuestion) return enter(model, "asking");
-	return model.reminders++ < 2 ? ["remindPlanner"] : enter(model, "failed");
+	if (model.reminders++ < 2) return ["remindPlanner"];
+	return model.isRevision ? enter(model, "confirming", "askApproval") : enter(model, "failed");
 }
 
 function endStepsReply(model, { ending, couldReport }) {
@@ -130,14 +131,14 @@ function endStepsReply(model, { ending, couldReport }) {
 	if (ending !== "text") return ++turn.emptyReplies < 3 ? ["nudge"] : pause(model, "no_progress");
 	if (turn.owesAnswer) model.run.turn = { ...NEW_TURN };
 	else if (couldReport && !turn.reminded) turn.reminded = true;
-	else return endStep(model, "done");
+	else return endStep(model, model.run.tasks.at(-1).wasBlocked ? "blocked" : "done");
 	return ["nudge"];
 }
 
 const RULES = {
 	startPlanning(model, { request }) {
 		if (isUnfinished(model)) return REFUSED;
-		Object.assign(model, { run: undefined, grants: request.grants, reminders: 0 });
+		Object.assign(model, { run: undefined, grants: request.grants, reminders: 0, oddErrors: 0, isRevision: false });
 		return enter(model, "drafting", "promptPlanner");
 	},
 	submitDraft(model) {
@@ -145,13 +146,14 @@ const RULES = {
 	},
 	reviseDraft(model) {
 		if (model.phase !== "confirming") return REFUSED;
-		model.reminders = 0;
+		Object.assign(model, { reminders: 0, isRevision: true });
 		return enter(model, "drafting", "promptPlanner");
 	},
 	saveDraft(model, { run }, facts) {
 		if (model.phase !== "confirming") return REFUSED;
 		return run ? begin(model, run, facts) : enter(model, "idle");
 	},
+	retryPlanning: (model) => (model.phase === "draftWaiting" ? enter(model, "drafting", "promptPlanner") : REFUSED),
 	startProgram: (model, input, facts) => (isUnfinished(model) ? REFUSED : begin(model, input, facts)),
 
 	print(model, { lines }) {
@@ -166,9 +168,10 @@ const RULES = {
 		if (step.tools.includes("dc_run")) return settle(model, "exec", false);
 		const reason = obstacle(model, step.tools, input.tools);
 		if (reason) return pause(model, ...reason);
-		if (model.run.tasks.at(-1)?.subject !== subject) model.run.tasks.push({ subject, tools: step.tools });
+		const isFirstStart = model.run.tasks.at(-1)?.subject !== subject;
+		if (isFirstStart) model.run.tasks.push({ subject, tools: step.tools });
 		startStep(model, input);
-		return ["promptStep"];
+		return isFirstStart ? ["promptStep", "markWorkspace"] : ["promptStep"];
 	},
 	endProgram(model, { ending, text }, { attended }) {
 		const { run } = model;
@@ -195,8 +198,7 @@ const RULES = {
 		return model.phase === "working" ? endStepsReply(model, reply) : [];
 	},
 	failTurn(model, { failure }) {
-		if (model.phase === "drafting") return ["abortTurn", ...pause(model, "model_error")];
-		return model.phase === "working" ? failProvider(model, failure) : [];
+		return ["drafting", "working"].includes(model.phase) ? failProvider(model, failure) : [];
 	},
 	hearUser(model, input, facts) {
 		if (model.phase === "asking") return enter(model, "drafting");
@@ -218,6 +220,7 @@ const RULES = {
 		if (!isUnfinished(model) || isBusy(model)) return REFUSED;
 		model.grants = [...new Set([...model.grants, ...grants])];
 		if (model.phase === "confirming") return ["askApproval"];
+		model.oddErrors = 0;
 		if (isPlanning(model)) return enter(model, "drafting", "promptPlanner");
 		if (approvesTools && model.askedFor) {
 			model.run.approved ??= {};

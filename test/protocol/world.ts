@@ -5,11 +5,18 @@ import { Session } from "./session.ts";
 /** A session, the reference model beside it, and the surroundings that moves can change. */
 export class World {
 	session = new Session();
-	model = NEW_MODEL;
 	tools = TOOLS;
 	cheapToRedeclare = true;
 	/** Every point in the tree, on any branch, with the model as it stood there. */
-	points = [{ branch: [], model: NEW_MODEL }];
+	points;
+	model;
+	#reference;
+
+	constructor(reference = { interrupted, predict, start: NEW_MODEL }) {
+		this.#reference = reference;
+		this.model = reference.start;
+		this.points = [{ branch: [], model: this.model }];
+	}
 
 	get toolFacts() {
 		return { tools: this.tools, cheapToRedeclare: this.cheapToRedeclare };
@@ -19,7 +26,7 @@ export class World {
 	send(input) {
 		const before = this.session.copy();
 		const outcome = this.session.dispatch(input);
-		const { model, work } = predict(this.model, input, outcome.facts);
+		const { model, work } = this.#reference.predict(this.model, input, outcome.facts);
 		this.model = model;
 		if (outcome.entry) this.points.push({ branch: this.session.branch, model });
 		return { ...outcome, input, before, expectedWork: work };
@@ -27,6 +34,6 @@ export class World {
 
 	open({ branch, model }) {
 		this.session.open(branch);
-		this.model = interrupted(model);
+		this.model = this.#reference.interrupted(model);
 	}
 }

@@ -2,7 +2,7 @@ import { call } from "./script.ts";
 
 export const PLANS = ".pi/deepclause/plans";
 export const SKILLS = ".pi/deepclause/skills";
-export const DEFAULT_TOOLS = ["bash", "edit", "read", "write"];
+export const DEFAULT_TOOLS = ["bash", "edit", "plan_create", "plan_read", "plan_update", "read", "task_plan", "write"];
 export const defaultToolsAnd = (...names) => [...DEFAULT_TOOLS, ...names].sort();
 
 export const done = (summary = "Done.") => call("dc_step_report", { status: "done", summary });

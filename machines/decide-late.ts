@@ -1,6 +1,6 @@
 import type { Event } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
-import type { Facts, ProgramInput, Proposal, ToolFacts } from "./inputs.ts";
+import type { Facts, LateInput, Proposal, ToolFacts } from "./inputs.ts";
 import { MAX_TASKS, type Task } from "./plan.ts";
 import { resultSize } from "./program.ts";
 import type { EffectRecord, Pause, Step } from "./schemas.ts";
@@ -11,7 +11,7 @@ const MEGABYTE = 1024 * 1024;
 const MAX_RESULT_MEGABYTES = 4;
 const MAX_RUN_MEGABYTES = 64;
 
-export function proposeForProgram(state: State, input: ProgramInput, facts: Facts): Proposal {
+export function proposeForLateResult(state: State, input: LateInput, facts: Facts): Proposal {
 	const { context } = state.execution;
 	if (!state.execution.matches("active") || input.attempt !== context.attempt) return "That run is over.";
 	switch (input.type) {
@@ -29,6 +29,18 @@ export function proposeForProgram(state: State, input: ProgramInput, facts: Fact
 			return [{ type: "provider.failed", failure: input.failure }];
 		case "retryProvider":
 			return [{ type: "provider.retried" }];
+		case "markWorkspace":
+			return input.tree === context.trees.atTask ? [] : [{ type: "workspace.marked", tree: input.tree }];
+		case "endRun":
+			return [{ type: "run.ended", ...input.run }];
+		case "reportAudit":
+		case "failAudit":
+			if (input.revision !== context.plan.revision) return "The plan changed during the audit.";
+			return [
+				input.type === "reportAudit"
+					? { type: "audit.reported", ...input.report }
+					: { type: "audit.failed", detail: input.detail },
+			];
 	}
 }
 
@@ -44,7 +56,7 @@ function settleEffect(context: Execution, index: number, effect: EffectRecord): 
 	return [{ type: "effect.settled", index, effect }];
 }
 
-function requestStep(context: Execution, input: Extract<ProgramInput, { type: "requestStep" }>): Proposal {
+function requestStep(context: Execution, input: Extract<LateInput, { type: "requestStep" }>): Proposal {
 	const { task } = input;
 	const { step } = task;
 	if (step.effect !== context.program.effects.length) return "That step is over.";

@@ -1,0 +1,92 @@
+import { assign, setup } from "xstate";
+import { adapterActions } from "./actions.ts";
+import { countRun, MAX_REJECTIONS, MAX_RUNS_WITHOUT_PROGRESS, MAX_RUNS_WITHOUT_TOOLS } from "./breakers.ts";
+import type { ExecutionEvent } from "./events.ts";
+import { type Execution, stuckTask } from "./execution-context.ts";
+import { extendOutage, isWorthWaitingOut } from "./outage.ts";
+import { currentTask, taskById } from "./plan.ts";
+import { conclude, latestAudit } from "./plan-edits.ts";
+import { type PlanEdit, whyIllegal } from "./plan-rules.ts";
+import { failedStep } from "./program.ts";
+import type { Pause } from "./schemas.ts";
+
+export const MAX_EMPTY_REPLIES = 3;
+
+/** The named actions and guards of the execution machine. */
+export const machine = setup({
+	types: { context: {} as Execution, events: {} as ExecutionEvent, tags: {} as "open" },
+	actions: {
+		...adapterActions(
+			"evaluate",
+			"promptStep",
+			"nudge",
+			"promptPlan",
+			"continuePlan",
+			"markWorkspace",
+			"waitOutOutage",
+			"abortTurn",
+			"syncJournal",
+			"announceStanding",
+			"announceResult",
+			"announceDropped",
+		),
+		notePause: assign({ pause: (_, pause: Pause) => pause }),
+		noteTurn: assign({ turn: ({ context }, change: Partial<Execution["turn"]>) => ({ ...context.turn, ...change }) }),
+		noteResult: assign({ result: (_, result: string) => result }),
+		keepGuidance: assign({
+			plan: ({ context }, text: string) => ({ ...context.plan, guidance: [...context.plan.guidance, text] }),
+		}),
+	},
+	guards: {
+		startsProgram: ({ event }) => event.type === "plan.started" && event.kind === "program",
+		startsTaskPlan: ({ event }) => event.type === "plan.started" && event.kind === "task",
+		isProgram: ({ context }) => context.plan.kind === "program",
+		isTaskPlan: ({ context }) => context.plan.kind === "task",
+		isInTurn: ({ event }) => "inTurn" in event && event.inTurn === true,
+		isByModel: ({ event }) => event.type === "plan.paused" && event.byModel === true,
+		isWorthWaitingOut: ({ context, event }) =>
+			event.type === "provider.failed" &&
+			event.failure.kind !== "credentials" &&
+			isWorthWaitingOut(extendOutage(context.outage, event.failure)),
+
+		isNextEffect: ({ context, event }) =>
+			event.type === "effect.settled" && event.index === context.program.effects.length,
+		isAwaitedStep: ({ context, event }) =>
+			event.type === "task.started" &&
+			taskById(context.plan, event.task)?.step?.effect === context.program.effects.length,
+		isCurrentTask: ({ context, event }) =>
+			event.type === "task.reported" && currentTask(context.plan)?.id === event.task,
+		isStuckTask: ({ context, event }) => event.type === "task.skipped" && stuckTask(context)?.id === event.task,
+		answeredTheUser: ({ context, event }) =>
+			context.turn.owesAnswer && (event.type !== "reply.ended" || event.ending === "text"),
+		earnsReminder: ({ context, event }) =>
+			event.type === "reply.ended" && event.ending === "text" && event.couldReport && !context.turn.reminded,
+		// Words cannot take back a report that the step is blocked: only another report can.
+		isStillBlocked: ({ context, event }) =>
+			event.type === "reply.ended" && event.ending === "text" && currentTask(context.plan)?.summary !== undefined,
+		isFirstStart: ({ context, event }) =>
+			event.type === "task.started" && !taskById(context.plan, event.task)?.starts,
+		textCanBeSummary: ({ event }) => event.type === "reply.ended" && event.ending === "text",
+		mayTryAgain: ({ context }) => context.turn.emptyReplies + 1 < MAX_EMPTY_REPLIES,
+		programAnswered: ({ event }) => event.type === "program.ended" && event.ending === "answered",
+		userCanRescue: ({ context, event }) =>
+			event.type === "program.ended" &&
+			event.ending === "failed" &&
+			event.attended &&
+			failedStep(context.program) !== undefined,
+
+		isLegal: ({ context, event }) => whyIllegal(context.plan, event as PlanEdit) === undefined,
+		finishesTask: ({ event }) => event.type === "task.updated" && event.change.status === "done",
+		usesNoTools: ({ context, event }) =>
+			event.type === "run.ended" && countRun(context.breakers, event).runsWithoutTools >= MAX_RUNS_WITHOUT_TOOLS,
+		makesNoProgress: ({ context, event }) =>
+			event.type === "run.ended" &&
+			countRun(context.breakers, event).runsWithoutProgress >= MAX_RUNS_WITHOUT_PROGRESS,
+		couldNotJudge: ({ event }) => event.type === "audit.reported" && conclude(event.findings) === "audit_error",
+		rejectedTooOften: ({ context, event }) =>
+			event.type === "audit.reported" &&
+			conclude(event.findings) === "rejected" &&
+			context.breakers.rejections + 1 >= MAX_REJECTIONS,
+		auditStandsInTheWay: ({ context }) => (latestAudit(context.plan)?.result ?? "approved") !== "approved",
+	},
+});

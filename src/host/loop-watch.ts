@@ -1,0 +1,70 @@
+import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import { type Exchange, LoopDetector } from "../../machines/loops.ts";
+import { isModelsTurn } from "../../machines/state.ts";
+import { shortHash } from "../hash.ts";
+import { mayChangeFiles } from "../tools/declarations.ts";
+import type { Services } from "./services.ts";
+
+interface RunActivity {
+	usedTools: boolean;
+	/** A tool that can change files succeeded with arguments not seen before. */
+	wrote: boolean;
+}
+
+/** Stops a run that loops, and keeps count of what a run did. It looks at tool calls and never at prose. */
+export function watchLoops({ host, delivery, workspace }: Services): { endRun(): RunActivity } {
+	let detector = new LoopDetector();
+	let watched = host.runSignal;
+	let activity: RunActivity = { usedTools: false, wrote: false };
+	const writes = new Set<string>();
+	const startAfresh = (): void => {
+		detector = new LoopDetector();
+	};
+
+	// After a compaction the model has good reason to read things again.
+	host.pi.on("session_compact", startAfresh);
+	host.pi.on("turn_end", async (turn) => {
+		if (!isModelsTurn(host.state) || delivery.isSending || turn.toolResults.length === 0) return;
+		const signal = host.runSignal;
+		if (signal !== watched) {
+			watched = signal;
+			writes.clear();
+			startAfresh();
+		}
+		const exchanges = exchangesOf(turn);
+		activity.usedTools = true;
+		for (const { call, mayHaveWritten } of exchanges) {
+			activity.wrote ||= mayHaveWritten && !writes.has(call);
+			if (mayHaveWritten) writes.add(call);
+		}
+
+		const { plan, trees, breakers } = host.state.execution.context;
+		const edits = plan.kind === "program" ? plan.tasks.length : breakers.advances;
+		detector.noteState([edits, plan.guidance.length].join());
+		if (trees.atTask) detector.noteState(trees.atTask);
+		const tree = detector.observe(exchanges) && (await workspace.tree());
+		if (tree) detector.noteState(tree);
+		const detail = detector.verdict;
+		if (detail && !signal.aborted) host.dispatch({ type: "pause", pause: { reason: "no_progress", detail } });
+	});
+
+	return {
+		endRun() {
+			const ended = activity;
+			activity = { usedTools: false, wrote: false };
+			// From here the breakers that count runs take over.
+			startAfresh();
+			return ended;
+		},
+	};
+}
+
+function exchangesOf({ message, toolResults }: TurnEndEvent): (Exchange & { mayHaveWritten: boolean })[] {
+	const calls = message.role === "assistant" ? message.content.filter((part) => part.type === "toolCall") : [];
+	return toolResults.map(({ toolCallId, toolName, content, isError }) => ({
+		call: shortHash([toolName, calls.find(({ id }) => id === toolCallId)?.arguments]),
+		result: shortHash(content),
+		wrote: !isError && (toolName === "edit" || toolName === "write"),
+		mayHaveWritten: !isError && mayChangeFiles(toolName),
+	}));
+}

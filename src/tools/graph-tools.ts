@@ -1,0 +1,93 @@
+import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import { describePause, whyNoGraph } from "../../machines/decide-graph.ts";
+import type { EventOf } from "../../machines/events.ts";
+import type { GraphInput } from "../../machines/inputs.ts";
+import { type Plan, phaseById, taskById } from "../../machines/plan.ts";
+import { noSuchPhase, noSuchTask } from "../../machines/plan-rules.ts";
+import type { Host } from "../host/host.ts";
+import type { Services } from "../host/services.ts";
+import { nextMoveText } from "../prompts/moves.ts";
+import { AUDIT_PAUSED, AUDIT_REPEATED, PLAN_CLOSED, PLAN_PAUSED, PLAN_UNCHANGED } from "../prompts/plan.ts";
+import { auditView, goalView, phaseView, planView, taskView } from "../prompts/plan-view.ts";
+import { lines } from "../text.ts";
+import type { ArgumentsOf, ToolResult } from "./declarations.ts";
+
+export function taskPlan({ host }: Services, args: ArgumentsOf<"task_plan">): string {
+	apply(host, { type: "startTaskPlan", ...args });
+	return lines(`Planned ${args.tasks.length} tasks.`, nextMoveText(planOf(host)));
+}
+
+export function planCreate({ host }: Services, { phaseId, ...task }: ArgumentsOf<"plan_create">): string {
+	apply(host, { type: "addTask", task, phaseId });
+	return lines(`Added task #${planOf(host).tasks.length}.`, nextMoveText(planOf(host)));
+}
+
+export async function planUpdate(
+	{ host, batch, workspace }: Services,
+	update: ArgumentsOf<"plan_update">,
+): Promise<string> {
+	const closesAudited = update.status === "done" && update.target !== "task" && planOf(host).contract;
+	const fingerprint = closesAudited ? (await workspace.fingerprint()).value : undefined;
+	const { revision } = planOf(host);
+	apply(host, { type: "updatePlan", update, fingerprint, failedSibling: batch.failedTool }, fingerprint);
+	const { execution } = host.state;
+	if (execution.matches("closed")) return PLAN_CLOSED;
+	if (!execution.matches("paused")) {
+		return lines(planOf(host).revision === revision && PLAN_UNCHANGED, nextMoveText(planOf(host)));
+	}
+	batch.close();
+	return PLAN_PAUSED;
+}
+
+export function planRead({ host }: Services, { target, id }: ArgumentsOf<"plan_read">): string {
+	const unavailable = whyNoGraph(host.state);
+	if (unavailable) throw new Error(unavailable);
+	const { plan, pause } = host.state.execution.context;
+	return lines(view(plan, target, id), pause ? describePause(pause) : nextMoveText(plan));
+}
+
+function view(plan: Plan, target: ArgumentsOf<"plan_read">["target"], id: number | undefined): string {
+	if (target === "plan") return planView(plan);
+	if (target === "goal") return goalView(plan);
+	const task = target === "task" && taskById(plan, id ?? 0);
+	const phase = target === "phase" && phaseById(plan, id);
+	if (task) return taskView(plan, task);
+	if (phase) return phaseView(plan, phase);
+	throw new Error(lines(target === "task" ? noSuchTask(plan, id) : noSuchPhase(plan, id), nextMoveText(plan)));
+}
+
+export async function check(
+	services: Services,
+	audit: Omit<EventOf<"audit.started">, "type">,
+	tool: ExtensionToolContext,
+): Promise<ToolResult> {
+	const { host, batch, workspace } = services;
+	const [{ conductAudit }, fingerprint] = await Promise.all([
+		import("../verify/conduct-audit.ts"),
+		workspace.fingerprint(),
+	]);
+	const exactFingerprint = fingerprint.tree && fingerprint.value;
+	apply(host, { type: "requestAudit", audit, exactFingerprint, failedSibling: batch.failedTool });
+	const isFresh = host.state.execution.matches({ active: "auditing" });
+	if (isFresh) await conductAudit(services, tool, fingerprint);
+	if (!host.isLive) batch.close();
+	const plan = planOf(host);
+	const scope = phaseById(plan, audit.phase) ?? plan;
+	const verdict = auditView(scope) ?? "";
+	return {
+		text: lines(verdict, !isFresh && AUDIT_REPEATED, host.isLive ? nextMoveText(plan) : AUDIT_PAUSED),
+		note: verdict.replace(/^Audit: /, "").replace(/^audit_error/, "no verdict"),
+	};
+}
+
+/** A refusal names the next legal move, if the model has one. */
+function apply(host: Host, input: GraphInput, fingerprint?: string): void {
+	const refusal = host.dispatch(input);
+	if (!refusal) return;
+	const canMove = !whyNoGraph(host.state) && !host.state.execution.context.pause;
+	throw new Error(lines(refusal, canMove && nextMoveText(planOf(host), fingerprint)));
+}
+
+function planOf(host: Host): Plan {
+	return host.state.execution.context.plan;
+}
