@@ -10,7 +10,7 @@ export const PROPOSAL_TOOLS = ["phase_plan", "goal_plan"];
 export const AUDIT_TOOLS = ["phase_check", "goal_check"];
 const GRAPH_TOOLS = ["plan_create", "plan_read", "plan_update"];
 /** Declared in ordinary chat, so that starting a Task Plan does not break the prompt cache. */
-export const EVERYDAY_TOOLS = ["task_plan", ...GRAPH_TOOLS];
+const EVERYDAY_TOOLS = ["task_plan", ...GRAPH_TOOLS];
 
 /** Tools that start or steer plans. A step that could call one could escape its own plan. */
 const CONTROL_TOOLS = new Set([

@@ -2,7 +2,7 @@ import { listIds, nextMove, standingVerdict } from "../../machines/graph.ts";
 import type { Auditable, Phase, Plan, TaskStatus } from "../../machines/plan.ts";
 import { type StepProgress, stepProgress } from "../../machines/progress.ts";
 import type { State } from "../../machines/state.ts";
-import { oneLine } from "../text.ts";
+import { headline } from "../text.ts";
 import { STATUS_MARKS } from "./format.ts";
 
 const BRIEF_LENGTH = 400;
@@ -72,10 +72,9 @@ export function outlineOf(state: State): Outline {
 	return { steps, phases, items, current: focus ? steps[focus.id - 1] : reached };
 }
 
-/** The start of a text as one safe line, at the same cost however long the text is. */
+/** A text as it appears in a list. */
 export function brief(text: string): string {
-	const start = text.trimStart();
-	return oneLine(start.slice(0, BRIEF_LENGTH).toWellFormed()) + (start.length > BRIEF_LENGTH ? "…" : "");
+	return headline(text, BRIEF_LENGTH);
 }
 
 /** Such as `3/12`. */

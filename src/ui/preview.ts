@@ -8,7 +8,7 @@ const ROWS_AROUND_DIALOG = 18;
 
 /** A terminal dialog cannot scroll, so a text too tall for it goes into the transcript above. */
 export function fitDialog(host: Host, heading: string | undefined, body: readonly string[], digest = ""): string {
-	const { columns = 80, rows = 24 } = process.stdout;
+	const { columns, rows } = process.stdout;
 	const height = body.reduce((sum, line) => sum + Math.ceil((line.length + 2) / columns), 0);
 	if (host.ctx.mode !== "tui" || height <= rows - ROWS_AROUND_DIALOG) return lines(heading, ...body);
 	host.tell(lines(heading, ...body));

@@ -42,10 +42,9 @@ export function describeStanding(host: Host): string {
 export function planName({ planning, execution }: State): string {
 	const { request, draft, proposal } = planning.context;
 	return headline(
-			planning.matches("idle")
-				? execution.context.plan.objective
-				: (draft?.title ?? proposal?.objective ?? (request || "New goal")),
-		,
+		planning.matches("idle")
+			? execution.context.plan.objective
+			: (draft?.title ?? proposal?.objective ?? (request || "New goal")),
 		80,
 	);
 }
