@@ -63,7 +63,7 @@ test("stores bytes, modes and links as they are, and leaves the user's repositor
 	vi.stubEnv("GIT_DIR", at("elsewhere"));
 	vi.stubEnv("GIT_INDEX_FILE", at(".git/other"));
 	const stamps = () =>
-		fs.readdirSync(at(".git"), { recursive: true }).map((f) => fs.statSync(at(`.git/${f}`)).mtimeMs);
+		fs.readdirSync(at(".git"), { recursive: true }).map((f) => fs.statSync(at(`.git/${String(f)}`)).mtimeMs);
 	const before = stamps();
 	const tree = await take();
 	expect(stamps()).toEqual(before);
