@@ -8,13 +8,56 @@ export interface MemoryMessage {
 /** `list` alone leaves the items unchecked. */
 export type OutputType = "string" | "integer" | "number" | "boolean" | "object" | "list" | { list: OutputType };
 
-/** `task/N` or `prompt/N`. Its value is an object with one key for each output. */
+/** A `tool/1,2` clause. Its inputs are strings, under their source names. */
+export interface ProgramTool {
+	name: string;
+	description: string;
+	inputs: string[];
+}
+
+/** What one model turn gives the program: the task's outputs, or calls to run before the next turn. */
+export type TurnValue =
+	| { outputs: { [name: string]: Json } }
+	| { effect: number; calls: { name: string; args: string[] }[] };
+
+/** One model turn of `task/N` or `prompt/N`. Its value is a `TurnValue`; the host ends a task that goes on too long. */
 export interface TaskRequest {
 	kind: "task";
 	text: string;
 	memory: MemoryMessage[];
 	outputs: { name: string; type: OutputType }[];
+	tools: ProgramTool[];
+	/** The earlier turns of this task, oldest first: each one's `effect`, and one result for each of its calls. */
+	turns: { effect: number; results: Json[] }[];
 }
+
+/** `input/2`. Its value is the user's text. A result that is not ok ends the run with an error. */
+interface InputRequest {
+	kind: "input";
+	prompt: string;
+}
+
+/** `path` is as the program wrote it: the host resolves it and checks it. Its value is a `FileValue`. */
+export interface FileRequest {
+	kind: "file";
+	operation:
+		| "read"
+		| "write"
+		| "append"
+		| "exists_file"
+		| "exists_directory"
+		| "directory_files"
+		| "make_directory"
+		| "make_directory_path"
+		| "delete_file"
+		| "delete_directory";
+	path: string;
+	/** For `write` and `append`. */
+	text?: string;
+}
+
+/** `value` is the text, a boolean, the sorted names, or `true`. An `error` is thrown in the program. */
+export type FileValue = { value: Json } | { error: "missing" | "denied" | "failed"; message: string };
 
 /** `exec/2`. Arguments are a list when the program gave them by position. */
 export interface ExecRequest {
@@ -32,18 +75,24 @@ interface ClockRequest {
 export interface Effect {
 	index: number;
 	hash: string;
-	request: TaskRequest | ExecRequest | ClockRequest;
+	request: TaskRequest | ExecRequest | InputRequest | FileRequest | ClockRequest;
 }
 
 /** A result that is not ok makes the goal fail. */
 export type EffectResult = { ok: true; value: Json } | { ok: false; reason: string };
 
 /** A call found by reading the source, in source order. Only what is written as a literal is known. */
-export type StaticCall = { line: number } & (
+export type StaticCall = { file: string; line: number; column: number } & (
 	| { kind: "output"; text: string }
 	| { kind: "task"; text?: string }
 	| { kind: "exec"; operation: string; args: ExecRequest["args"] }
 );
+
+export interface LoadOptions {
+	readonly signal?: AbortSignal | undefined;
+	/** The text of a workspace file that the program consults. Throws with the reason if there is none. */
+	readonly readSource?: (path: string) => string;
+}
 
 export interface RunOptions {
 	args: string[];
@@ -75,6 +124,8 @@ export type Outcome =
 /** One loaded program in its own worker. It runs once. */
 export interface Engine {
 	readonly calls: readonly StaticCall[];
+	/** Lint that does not stop the program, a line each: `file:line:column: text`. */
+	readonly warnings: readonly string[];
 	/** Never rejects. The worker has ended when it resolves. */
 	run(options: RunOptions): Promise<Outcome>;
 	reply(result: EffectResult): void;

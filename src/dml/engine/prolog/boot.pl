@@ -7,7 +7,8 @@
 
 boot :-
 	load_parts([
-		bridge, errors, gas, reader, declarations, template, compiler, static_calls, unsupported, builtins, tasks, main
+		bridge, errors, gas, reader, declarations, template, compiler, static_calls, unsupported, builtins, tasks,
+		tools, files, main
 	]),
 	main.
 

@@ -12,6 +12,14 @@ compile_item(item(Term, Position, Names), Compiled) :-
 compile_term((:- Goal), Position, Scope, directive(Goal, Compiled)) :- !,
 	argument_position(Position, 1, GoalPosition),
 	without_static_calls(compile_goal(Goal, GoalPosition, Scope, Compiled)).
+compile_term((Declaration :- Body0), Position, Scope, tool(Name, Description, InputNames, Head, Body)) :-
+	tool_declaration(Declaration, Head, Description), !,
+	argument_position(Position, 2, BodyPosition),
+	compile_goal(Body0, BodyPosition, Scope, Body),
+	Head =.. [Name|Arguments],
+	(	append(Inputs, [_], Arguments) -> true ; Inputs = [] ),
+	arg(1, Scope, Names),
+	foldl(input_name(Names), Inputs, InputNames, 1, _).
 compile_term((Head0 :- Body0), Position, Scope, clause(Offset, (Head :- Body))) :- !,
 	arg(2, Scope, Offset),
 	argument_position(Position, 2, BodyPosition),
@@ -27,6 +35,15 @@ compile_term((Left0 => Body0), Position, Scope, clause(Offset, Clause)) :- !,
 	),
 	compile_goal(Body0, BodyPosition, Scope, Body).
 compile_term(Fact, _, Scope, Compiled) :- compile_term((Fact :- true), _, Scope, Compiled).
+
+tool_declaration(Declaration, Head, Description) :-
+	nonvar(Declaration),
+	(	Declaration = tool(Head, Description) -> true ; Declaration = tool(Head), Description = "" ),
+	callable(Head).
+
+input_name(Names, Input, Name, Number, Next) :-
+	Next is Number + 1,
+	(	member(Name=Variable, Names), Variable == Input -> true ; atom_concat(arg, Number, Name) ).
 
 compile_goal(Goal0, Position, Scope, Goal) :-
 	phrase(closure(Goal0, 0, Position, Scope, Goal1), Goals, [Goal1]),

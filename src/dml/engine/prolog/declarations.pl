@@ -9,6 +9,7 @@ declare_predicates(Items) :-
 		declare_changeable(Name, Arity, Position)).
 
 declare_clause((:- _), _) :- !.
+declare_clause((Declaration :- _), _) :- tool_declaration(Declaration, _, _), !.
 declare_clause(Clause, Position) :-
 	clause_parts(Clause, Head, Body),
 	offset(Position, 0, Offset),

@@ -52,6 +52,8 @@ install(directive(Written, Goal)) :-
 	->	assertz(directive(last, Written, Deferred))
 	;	assertz(directive(first, Written, Goal))
 	).
+install(tool(Name, Description, InputNames, Head, Body)) :-
+	assertz(program_tool(Name, Description, InputNames, Head, Body)).
 install(clause(Offset, Clause)) :- ignore(reporting(Offset, assertz(user:Clause))).
 
 entry_arity(ArgumentCount, Arity) :-
