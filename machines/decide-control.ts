@@ -3,7 +3,7 @@ import { stuckTask } from "./execution-context.ts";
 import { nextMove } from "./graph.ts";
 import type { ControlInput, Facts, Proposal } from "./inputs.ts";
 import { latestAudit } from "./plan-edits.ts";
-import type { Grants, Pause } from "./schemas.ts";
+import type { Pause } from "./schemas.ts";
 import { currentPause, isInFlight, isOpen, type State } from "./state.ts";
 
 /** The user's say over any kind of plan. */
@@ -17,14 +17,14 @@ export function proposeForControl(state: State, input: ControlInput, facts: Fact
 		case "escape":
 			return isPlanning ? pause(state, { reason: "user", detail: "" }) : [{ type: "turn.escaped" }];
 		case "resume":
-			return resume(state, attempt, input.grants, input.approvesTools);
+			return resume(state, attempt, input);
 		case "cancel":
 			if (!isOpen(state)) return "There is no plan to cancel.";
 			return [{ type: isPlanning ? "planning.cancelled" : "plan.cancelled" }];
 		case "retryPlanning":
 			return [{ type: "planning.retried" }];
 		case "retry":
-			if (!isHeldByAudit(state)) return resume(state, attempt, input.grants);
+			if (!isHeldByAudit(state)) return resume(state, attempt, input);
 			return [{ type: "audit.reopened" }, { type: "plan.resumed", attempt, grants: input.grants }];
 		case "accept":
 			if (!isHeldByAudit(state)) return "No verdict holds up a paused plan, so there is nothing to accept.";
@@ -61,10 +61,15 @@ function pause(state: State, reason: Pause): Proposal {
 	return isOpen(state) ? "The plan is already paused. Continue it with /waymark resume." : "No plan is running.";
 }
 
-function resume(state: State, attempt: string, grants: Grants, approvesTools = false): Proposal {
+function resume(
+	state: State,
+	attempt: string,
+	terms: Omit<Extract<ControlInput, { type: "resume" }>, "type">,
+): Proposal {
+	const { grants, approvesTools, redo } = terms;
 	if (!isOpen(state)) return "There is no plan to resume. Start one with /dc-plan, /dc-run or /dgoal.";
 	if (isInFlight(state)) return "The plan is already running.";
 	if (state.planning.hasTag("open")) return [{ type: "planning.resumed", grants }];
 	const tools = approvesTools ? state.execution.context.pause?.tools : undefined;
-	return [{ type: "plan.resumed", attempt, grants, ...(tools && { tools }) }];
+	return [{ type: "plan.resumed", attempt, grants, ...(tools && { tools }), ...(redo !== undefined && { redo }) }];
 }

@@ -1,8 +1,9 @@
+import { beginEffect } from "./consent.ts";
 import type { Event } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
 import type { Facts, LateInput, Proposal, ToolFacts } from "./inputs.ts";
 import { MAX_TASKS, type Task } from "./plan.ts";
-import { resultSize } from "./program.ts";
+import { NEEDS_USER_RUN, resultSize } from "./program.ts";
 import type { EffectRecord, Pause, Step } from "./schemas.ts";
 import { explainToUser, scopeStep, toolProblem } from "./scope.ts";
 import type { State } from "./state.ts";
@@ -17,12 +18,21 @@ export function proposeForLateResult(state: State, input: LateInput, facts: Fact
 	switch (input.type) {
 		case "requestStep":
 			return requestStep(context, input);
+		case "beginEffect":
+			return beginEffect(context, input.intent, input.consented);
 		case "settleEffect":
 			return settleEffect(context, input.index, input.effect);
 		case "print":
 			return [{ type: "program.printed", lines: input.lines }];
 		case "endProgram":
-			return [{ type: "program.ended", ending: input.ending, text: input.text, attended: facts.attended }];
+			return [
+				{
+					type: "program.ended",
+					ending: input.ending,
+					text: input.text,
+					attended: facts.attended && !context.program.byModel,
+				},
+			];
 		case "diverge":
 			return [divergence(context, input.index)];
 		case "failModelCall":
@@ -60,6 +70,7 @@ function requestStep(context: Execution, input: Extract<LateInput, { type: "requ
 	const { task } = input;
 	const { step } = task;
 	if (step.effect !== context.program.effects.length) return "That step is over.";
+	if (context.program.byModel) return [crash(NEEDS_USER_RUN)];
 	const known = awaitedTask(context);
 	if (known && known.step?.hash !== step.hash) return [divergence(context, step.effect)];
 	if (!known && context.plan.tasks.length >= MAX_TASKS) return [crash(`A plan holds at most ${MAX_TASKS} tasks.`)];

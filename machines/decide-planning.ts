@@ -12,6 +12,7 @@ export function proposeForPlanning(state: State, input: PlanningInput, facts: Fa
 		case "startPlanning":
 			return displacing(state, { type: "planning.started", id: facts.freshId, ...input.request });
 		case "startProgram":
+			if (input.program.byModel && isOpen(state)) return "A plan is open, and only one runs at a time.";
 			// A plan that runs straight after its planning shares the id, and so the bill.
 			return displacing(state, programStarted(input, savedAs === input.program.path ? id : facts.freshId, attempt));
 		case "submitDraft":

@@ -6,6 +6,7 @@ import {
 	EffectRecord,
 	Grants,
 	Id,
+	Intent,
 	Names,
 	Pause,
 	PhaseChange,
@@ -103,6 +104,8 @@ const ExecutionEvent = Type.Union([
 		attempt: Type.String(),
 		grants: Grants,
 		tools: Type.Optional(Type.Array(ToolStamp)),
+		/** Whether to repeat a command or write that was interrupted. */
+		redo: Type.Optional(Type.Boolean()),
 		/** A turn is under way, so none is started. */
 		inTurn: Type.Optional(Type.Literal(true)),
 	}),
@@ -122,6 +125,7 @@ const ExecutionEvent = Type.Union([
 	event("user.spoke", { text: Type.String() }),
 	event("provider.failed", { failure: ProviderFailure }),
 	event("provider.retried", {}),
+	event("effect.began", { intent: Intent }),
 	event("effect.settled", { index: Count, effect: EffectRecord }),
 	event("program.printed", { lines: Names }),
 	event("program.ended", {

@@ -4,7 +4,7 @@ import type { EventOf } from "./events.ts";
 import type { Outage } from "./outage.ts";
 import { addGrants, addTasks, changeTask, currentTask, NO_PLAN, type Plan, type Task, taskById } from "./plan.ts";
 import { addEffect, approveTools, cutLastEffect, failedStep, NO_PROGRAM, type Program } from "./program.ts";
-import type { EffectRecord, Pause } from "./schemas.ts";
+import type { EffectRecord, Intent, Pause } from "./schemas.ts";
 
 /** How the model's turn on the current step is going. */
 interface Turn {
@@ -68,18 +68,24 @@ export function markWorkspace(context: Execution, tree: string): Execution {
 	return { ...context, trees, breakers: noteTree(context.breakers, tree) };
 }
 
-export function resume(context: Execution, { attempt, grants, tools }: EventOf<"plan.resumed">): Execution {
+export function resume(context: Execution, { attempt, grants, tools, redo }: EventOf<"plan.resumed">): Execution {
 	return {
 		...context,
 		attempt,
 		plan: { ...context.plan, grants: addGrants(context.plan.grants, grants) },
-		program: tools ? approveTools(context.program, tools) : context.program,
+		program: { ...(tools ? approveTools(context.program, tools) : context.program), redo },
 		// A crash or a compaction is no one's decision to give the plan another chance.
 		breakers: context.pause?.reason === "interrupted" ? context.breakers : rearm(context.breakers),
 		turn: FRESH_TURN,
 		outage: undefined,
 		pause: undefined,
 	};
+}
+
+/** Consent to one write holds for the run. Each command needs its own. */
+export function noteIntent(context: Execution, intent: Intent): Execution {
+	const grants = addGrants(context.plan.grants, intent.needs === "allow-writes" ? [intent.needs] : []);
+	return { ...context, plan: { ...context.plan, grants }, program: { ...context.program, intent, redo: undefined } };
 }
 
 export function startTask(context: Execution, id: number): Execution {

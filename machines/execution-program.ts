@@ -1,5 +1,5 @@
 import { and, assign } from "xstate";
-import { FRESH_TURN, finishTask, startTask, stepOccasion } from "./execution-context.ts";
+import { FRESH_TURN, finishTask, noteIntent, startTask, stepOccasion } from "./execution-context.ts";
 import { MAX_EMPTY_REPLIES, machine } from "./execution-setup.ts";
 import { addTasks, currentTask } from "./plan.ts";
 import { addEffect, addOutputs } from "./program.ts";
@@ -8,6 +8,10 @@ import { addEffect, addOutputs } from "./program.ts";
 export const evaluating = machine.createStateConfig({
 	entry: "evaluate",
 	on: {
+		"effect.began": {
+			guard: "isNextEffect",
+			actions: [assign(({ context, event }) => noteIntent(context, event.intent)), "syncJournal"],
+		},
 		"effect.settled": {
 			guard: "isNextEffect",
 			actions: [

@@ -50,7 +50,8 @@ export const machine = setup({
 			isWorthWaitingOut(extendOutage(context.outage, event.failure)),
 
 		isNextEffect: ({ context, event }) =>
-			event.type === "effect.settled" && event.index === context.program.effects.length,
+			(event.type === "effect.began" ? event.intent.index : event.type === "effect.settled" && event.index) ===
+			context.program.effects.length,
 		isAwaitedStep: ({ context, event }) =>
 			event.type === "task.started" &&
 			taskById(context.plan, event.task)?.step?.effect === context.program.effects.length,

@@ -4,6 +4,7 @@ import type {
 	Draft,
 	EffectRecord,
 	Grants,
+	Intent,
 	Pause,
 	ProgramSpec,
 	ProviderFailure,
@@ -49,6 +50,7 @@ export type PlanningInput =
 /** Results that arrive later name the attempt that they belong to. */
 export type LateInput = { attempt: string } & (
 	| ({ type: "requestStep"; task: TaskSpec & { step: Step } } & ToolFacts)
+	| { type: "beginEffect"; intent: Intent; consented: boolean }
 	| { type: "settleEffect"; index: number; effect: EffectRecord }
 	| { type: "print"; lines: string[] }
 	| { type: "endProgram"; ending: EventOf<"program.ended">["ending"]; text: string }
@@ -99,7 +101,7 @@ export type GraphInput =
 export type ControlInput =
 	| { type: "pause"; pause: Pause }
 	| { type: "escape" }
-	| { type: "resume"; grants: Grants; approvesTools?: boolean }
+	| { type: "resume"; grants: Grants; approvesTools?: boolean; redo?: boolean }
 	| { type: "cancel" }
 	| { type: "retryPlanning" }
 	| { type: "retry"; grants: Grants }

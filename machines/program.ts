@@ -1,4 +1,4 @@
-import type { EffectRecord, ProgramSpec, ToolStamp } from "./schemas.ts";
+import type { EffectRecord, Intent, ProgramSpec, ToolStamp } from "./schemas.ts";
 
 /** A DML program and what the host has answered it so far. */
 export interface Program extends ProgramSpec {
@@ -6,7 +6,13 @@ export interface Program extends ProgramSpec {
 	/** `afterEffects` is how many effects were settled when the line was printed. */
 	readonly outputs: readonly { readonly text: string; readonly afterEffects: number }[];
 	readonly resultBytes: number;
+	/** The last command or write that began. If it is not among the effects, it was interrupted. */
+	readonly intent?: Intent;
+	readonly redo?: boolean | undefined;
 }
+
+export const NEEDS_USER_RUN =
+	"interactive_plan_requires_user_run: this program starts pi turns, so only the user can run it, with /dc-run.";
 
 export const NO_PROGRAM: Program = {
 	path: "",

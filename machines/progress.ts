@@ -26,10 +26,19 @@ export function stepProgress({ execution }: State): StepProgress[] {
 		if (from === undefined) return { title, status: "pending" };
 		const task = executor === "pi" ? firstTaskFrom(plan.tasks, from) : undefined;
 		if (task) return { title, status: task.status, task };
-		const result = program.effects[from]?.result;
+		const result = taskResultFrom(program.effects, from);
 		if (result) return { title, status: result.ok ? "done" : "failed", result };
 		return { title, status: execution.hasTag("open") ? "in_progress" : "pending" };
 	});
+}
+
+/** A model turn that leaves calls to run is not the task's last. */
+function taskResultFrom(effects: readonly EffectRecord[], from: number): EffectRecord["result"] | undefined {
+	for (let index = from; index < effects.length; index++) {
+		const { kind, result } = effects[index] ?? {};
+		if (kind === "task" && result && !(result.ok && Object.hasOwn(Object(result.value), "calls"))) return result;
+	}
+	return undefined;
 }
 
 /** A program's tasks are in the order of their effects, so this can bisect. */

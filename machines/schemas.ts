@@ -28,6 +28,8 @@ export const Pause = Type.Object({
 		"journal",
 	]),
 	detail: Type.String(),
+	/** The flag with which a resume gets past it. */
+	flag: Type.Optional(Type.String()),
 	/** Present when a step waits for the user's consent to these tools. */
 	tools: Type.Optional(Type.Array(ToolStamp)),
 });
@@ -95,11 +97,16 @@ export type Draft = Static<typeof Draft>;
 export const ProgramSpec = Type.Object({
 	path: Type.String(),
 	source: Type.String(),
+	/** The files that it consults while loading. */
+	consulted: Type.Optional(Type.Array(Type.Object({ path: Type.String(), source: Type.String() }))),
+	/** The model started it, with `dc_run`. */
+	byModel: Type.Optional(Type.Literal(true)),
 	args: Names,
 	seed: Count,
 	gasLimit: Id,
 	maxTokens: Id,
 	verbose: Type.Boolean(),
+	debug: Type.Optional(Type.Boolean()),
 	memory: Type.Array(Type.Object({ role: Type.Enum(["system", "user", "assistant"]), content: Type.String() })),
 	outline: Type.Array(OutlineStep),
 	/** Absent until the user has approved pi steps at all. */
@@ -108,7 +115,7 @@ export const ProgramSpec = Type.Object({
 export type ProgramSpec = Static<typeof ProgramSpec>;
 
 export const EffectRecord = Type.Object({
-	kind: Type.Enum(["step", "task", "exec", "clock"]),
+	kind: Type.Enum(["step", "task", "exec", "input", "file", "clock"]),
 	hash: Type.String(),
 	label: Type.String(),
 	result: Type.Union([
@@ -117,6 +124,14 @@ export const EffectRecord = Type.Object({
 	]),
 });
 export type EffectRecord = Static<typeof EffectRecord>;
+
+/** A command or a file write that is about to be carried out. */
+export const Intent = Type.Object({
+	index: Count,
+	label: Type.String(),
+	needs: Type.Enum(["allow-bash", "allow-writes"]),
+});
+export type Intent = Static<typeof Intent>;
 
 export const ProviderFailure = Type.Object({
 	kind: Type.Enum(["busy", "credentials", "other"]),

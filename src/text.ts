@@ -37,3 +37,10 @@ export function lines(...parts: readonly (string | false | undefined)[]): string
 export function errorMessage(error: unknown): string {
 	return error instanceof Error ? error.message : String(error);
 }
+
+/** For a command that the user approves: no part of it may be hidden or dropped. */
+export function visible(command: string): string {
+	return command.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) =>
+		char === "\n" ? " ⏎ " : `<U+${char.codePointAt(0)?.toString(16)}>`,
+	);
+}

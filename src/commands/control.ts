@@ -29,7 +29,8 @@ export function waymark(services: Services, args: string): Promise<Reply> | Repl
 			host.demand({ type: "pause", pause: { reason: "user", detail: "" } });
 			return { kind: "announced", text: describeStanding(host) };
 		case "resume":
-			return resume(host, grants);
+			refuseIf(flags.has("redo") && flags.has("no-redo") && "Give either --redo or --no-redo.");
+			return resume(host, grants, flags.has("redo") || flags.has("no-redo") ? { redo: flags.has("redo") } : {});
 		case "retry":
 			refuseIf(!host.state.execution.matches("paused") && "No paused plan has anything to retry.");
 			host.demand({ type: "retry", grants });
@@ -55,7 +56,7 @@ export function cancel({ host }: Services): Reply {
 	return { kind: wasOpen ? "announced" : "text", text: describeStanding(host) };
 }
 
-async function resume(host: Host, grants: Grants): Promise<Reply> {
+async function resume(host: Host, grants: Grants, terms: { redo?: boolean }): Promise<Reply> {
 	const { planning, execution } = host.state;
 	const { state, pauseReason } = host.status;
 	// A run that was killed just after it ended has nothing left to do but say how it ended.
@@ -74,7 +75,7 @@ async function resume(host: Host, grants: Grants): Promise<Reply> {
 	if (resumesPlanner) {
 		if (!(await host.untilIdle(host.momentSignal))) return STARTED;
 	}
-	host.demand({ type: "resume", grants });
+	host.demand({ type: "resume", grants, ...terms });
 	return host.isLive || host.status.state === "planning" ? STARTED : { kind: "text", text: describeStanding(host) };
 }
 

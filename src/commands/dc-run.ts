@@ -24,6 +24,7 @@ export async function dcRun(services: Services, args: string): Promise<Reply> {
 		...saved,
 		contextMode: CONTEXT_MODES.find((mode) => mode === flags.get("context")) ?? saved.contextMode,
 		verbose: saved.verbose || flags.has("verbose") || flags.has("debug"),
+		debug: flags.has("debug"),
 	};
 
 	const file = readProgram(host.ctx.cwd, target);
@@ -46,7 +47,7 @@ export async function dcRun(services: Services, args: string): Promise<Reply> {
 	return STARTED;
 }
 
-/** A program that starts no pi turn can touch nothing, so it runs unasked. */
+/** A program that starts no pi turn runs unasked: its commands and writes ask for themselves. */
 async function isApproved(
 	host: Host,
 	checked: Preflight,

@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DEFAULT_DML_CONFIG } from "../dml/config.ts";
+import { configFile, DEFAULT_DML_CONFIG } from "../dml/config.ts";
 import { createFile, ensureLibrary, LIBRARY, libraryRoot, listPrograms } from "../dml/library.ts";
 import { modelLabel } from "../host/facts.ts";
 import type { Services } from "../host/services.ts";
@@ -8,13 +9,23 @@ import { describeStanding } from "../ui/standing.ts";
 import type { Reply } from "./handler.ts";
 import { COMMANDS, type CommandName, usageOf } from "./usage.ts";
 
+const BUNDLED = {
+	"AGENTS.md": "../dml/bundled/AGENTS.md",
+	"DML_REFERENCE.md": "../../docs/dml.md",
+	"skills/example.dml": "../dml/bundled/skills/example.dml",
+	"skills/deep_research.dml": "../dml/bundled/skills/deep_research.dml",
+};
+
 export function dcSetup({ host }: Services): Reply {
 	const { cwd } = host.ctx;
 	ensureLibrary(cwd);
 	createFile(
-		join(libraryRoot(cwd), "config.json"),
-		`${JSON.stringify({ version: 1, ...DEFAULT_DML_CONFIG }, null, 2)}\n`,
+		configFile(cwd),
+		`${JSON.stringify({ version: 1, ...DEFAULT_DML_CONFIG, modelToolEnabled: false }, null, 2)}\n`,
 	);
+	for (const [name, origin] of Object.entries(BUNDLED)) {
+		createFile(join(libraryRoot(cwd), name), readFileSync(new URL(origin, import.meta.url), "utf8"));
+	}
 	const help = (Object.keys(COMMANDS) as CommandName[]).map(
 		(name) => `${usageOf(name)}\n    ${COMMANDS[name].description}`,
 	);

@@ -3,6 +3,7 @@ import { errorMessage } from "../text.ts";
 import { cancel, waymark } from "./control.ts";
 import { dcPlan } from "./dc-plan.ts";
 import { dcRun } from "./dc-run.ts";
+import { dcTool } from "./dc-tool.ts";
 import { dgoal } from "./dgoal.ts";
 import type { Handler } from "./handler.ts";
 import { dcList, dcSetup } from "./library.ts";
@@ -13,6 +14,7 @@ const HANDLERS: Record<CommandName, Handler> = {
 	"dc-plan": dcPlan,
 	"dc-run": dcRun,
 	"dc-list": dcList,
+	"dc-tool": dcTool,
 	"dc-cancel": cancel,
 	dgoal,
 	waymark,

@@ -22,6 +22,12 @@ const commands = {
 		flags: ["--context=turn", "--context=branch", "--context=isolated", "--verbose", "--debug", ...GRANT_FLAGS],
 	},
 	"dc-list": { synopsis: "", description: "List DML skills and plans", flags: [] },
+	"dc-tool": {
+		synopsis: "enable|disable|status",
+		description: "Let the model run DML skills",
+		flags: [],
+		verbs: { enable: [], disable: [], status: [] },
+	},
 	"dc-cancel": { synopsis: "", description: "Cancel the current plan", flags: [] },
 	dgoal: {
 		synopsis: "[objective] or status|pause|resume|clear|help",
@@ -36,7 +42,7 @@ const commands = {
 		verbs: {
 			status: ["--json"],
 			pause: [],
-			resume: GRANT_FLAGS,
+			resume: [...GRANT_FLAGS, "--redo", "--no-redo"],
 			cancel: [],
 			retry: GRANT_FLAGS,
 			accept: GRANT_FLAGS,

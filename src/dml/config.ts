@@ -12,12 +12,18 @@ const DmlConfig = Type.Object({
 	branchMessageLimit: Type.Integer({ ...POSITIVE, default: 20 }),
 	gasLimit: Type.Integer({ ...POSITIVE, default: 100_000 }),
 	maxTokens: Type.Integer({ ...POSITIVE, default: 16_384 }),
-	verbose: Type.Boolean({ default: false, description: "true or false" }),
+	// Only a literal true counts, and no other value is an error.
+	verbose: Type.Unsafe<boolean>(Type.Unknown({ default: false })),
 });
-export type DmlConfig = Static<typeof DmlConfig>;
+export type DmlConfig = Static<typeof DmlConfig> & { readonly debug?: boolean };
 
 export const DEFAULT_DML_CONFIG = Value.Create(DmlConfig);
 
+export function configFile(cwd: string): string {
+	return join(libraryRoot(cwd), "config.json");
+}
+
 export function loadDmlConfig(cwd: string): DmlConfig {
-	return { ...DEFAULT_DML_CONFIG, ...readSettings(DmlConfig, join(libraryRoot(cwd), "config.json")) };
+	const settings = { ...DEFAULT_DML_CONFIG, ...readSettings(DmlConfig, configFile(cwd)) };
+	return { ...settings, verbose: (settings.verbose as unknown) === true };
 }

@@ -1,45 +1,48 @@
-import type { EffectRecord } from "../../machines/schemas.ts";
-import { toolFacts, whyNoModel } from "../host/facts.ts";
-import type { Host } from "../host/host.ts";
-import { missingModel } from "../host/provider-failure.ts";
-import { headline } from "../text.ts";
-import type { Effect, EffectResult } from "./engine/types.ts";
-import { unknownOperation } from "./outline.ts";
-import { readStepArguments, STEP_OPERATION, stepTitle } from "./step-request.ts";
-import { runTask } from "./task-loop.ts";
+import { plainText } from "../text.ts";
+import type { EffectCall } from "./effect-call.ts";
+import type { TaskRequest } from "./engine/types.ts";
+import { performOperation } from "./operations.ts";
+import { takeTurn } from "./task-turn.ts";
+import { performFileEffect } from "./workspace-files.ts";
 
-const MAX_LABEL_LENGTH = 60;
+/** Does what the engine asked for. Every permission is checked on this side: a program can forge any request. */
+export async function performEffect(call: EffectCall): Promise<void> {
+	const { request } = call.effect;
+	switch (request.kind) {
+		case "clock":
+			return call.settle("clock", "get_time", { ok: true, value: Date.now() / 1000 });
+		case "task":
+			return performTurn(call, request);
+		case "input":
+			return askForInput(call, request.prompt);
+		case "file":
+			return performFileEffect(call, request);
+		case "exec":
+			return performOperation(call, request);
+		default:
+			throw new Error("The program made a request that DML does not have.");
+	}
+}
 
-/** Does what the engine asked for. The result goes to the journal, and reaches the engine only from there. */
-export async function performEffect(host: Host, effect: Effect, attempt: string, signal: AbortSignal): Promise<void> {
-	const { index, hash, request } = effect;
-	const settle = (kind: EffectRecord["kind"], label: string, result: EffectResult): void => {
-		if (signal.aborted) return;
-		if (!result.ok) host.tell(`${label} failed: ${result.reason}`, "warning");
-		host.dispatch({ type: "settleEffect", attempt, index, effect: { kind, hash, label, result } });
-	};
-	const lacksModel = (): boolean => {
-		const reason = whyNoModel(host);
-		if (reason) host.dispatch({ type: "failModelCall", attempt, failure: missingModel(reason) });
-		return reason !== undefined;
-	};
+async function performTurn(call: EffectCall, request: TaskRequest): Promise<void> {
+	const { host, attempt, signal } = call;
+	if (call.lacksModel()) return;
+	const outcome = await takeTurn(host, request, call.effect.index, signal);
+	if ("ok" in outcome) call.settle("task", `Task "${request.text}"`, outcome);
+	else if (!signal.aborted) host.dispatch({ type: "failModelCall", attempt, failure: outcome });
+}
 
-	if (request.kind === "clock") return settle("clock", "get_time", { ok: true, value: Date.now() / 1000 });
-	if (request.kind === "task") {
-		if (lacksModel()) return;
-		const outcome = await runTask(host, request, signal);
-		if ("ok" in outcome) settle("task", `Task "${headline(request.text, MAX_LABEL_LENGTH)}"`, outcome);
-		else if (!signal.aborted) host.dispatch({ type: "failModelCall", attempt, failure: outcome });
+async function askForInput(call: EffectCall, prompt: string): Promise<void> {
+	const { host, signal } = call;
+	if (!host.ctx.hasUI) {
+		const detail = `The program asks a question, which needs pi's UI (pi -c, then /waymark resume): ${prompt}`;
+		host.dispatch({ type: "pause", pause: { reason: "approval", detail } });
 		return;
 	}
-
-	const args =
-		request.operation === STEP_OPERATION ? readStepArguments(request.args) : unknownOperation(request.operation);
-	if (typeof args === "string") return settle("exec", request.operation, { ok: false, reason: args });
-	if (!(await host.untilIdle(signal)) || lacksModel()) return;
-	const { instruction, title, tools = [], skills = [], expected = "", context = [] } = args;
-	const heading = host.state.execution.context.program.outputs.findLast((line) => line.afterEffects === index)?.text;
-	const step = { effect: index, hash, tools, skills, expected, context };
-	const task = { subject: stepTitle(title, heading, instruction), description: instruction, step };
-	host.dispatch({ type: "requestStep", attempt, task, ...toolFacts(host) });
+	const value = await host.ctx.ui.input(plainText(prompt), undefined, { signal });
+	call.settle(
+		"input",
+		`Question "${prompt}"`,
+		value === undefined ? { ok: false, reason: "The user cancelled it." } : { ok: true, value },
+	);
 }

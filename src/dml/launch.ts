@@ -17,7 +17,7 @@ export function prepareLaunch(
 	args: string[],
 	grants: Grants,
 ): Launch {
-	const { gasLimit, maxTokens, verbose } = config;
+	const { gasLimit, maxTokens, verbose, debug = false } = config;
 	return {
 		objective: checked.title,
 		description: checked.description,
@@ -29,6 +29,8 @@ export function prepareLaunch(
 			gasLimit,
 			maxTokens,
 			verbose,
+			debug,
+			consulted: checked.consulted,
 			memory: importedMemory(host, config),
 			outline: checked.outline,
 			...(hasPiSteps(checked) && { approvedTools: checked.tools }),

@@ -6,11 +6,14 @@ import { loadProgram } from "./engine/engine.ts";
 import type { Engine } from "./engine/types.ts";
 import type { ProgramFile } from "./library.ts";
 import { readMetadata } from "./metadata.ts";
-import { callProblems, outlineOf } from "./outline.ts";
+import { nearName } from "./operation-names.ts";
+import { lintCalls, outlineOf } from "./outline.ts";
+import { readWorkspaceFile } from "./workspace-files.ts";
 
 /** A program that parses, and whose tools are all there. Its engine is still open: run it or close it. */
 export interface Preflight {
 	readonly file: ProgramFile;
+	readonly consulted: ProgramFile[];
 	readonly engine: Engine;
 	readonly title: string;
 	readonly description: string;
@@ -26,21 +29,36 @@ export async function preflight(host: Host, file: ProgramFile, signal: AbortSign
 	const metadata = readMetadata(file);
 	const known = knownTools(host);
 	const skills = loadedSkills(host);
-	const engine = await loadProgram(file.path, file.source, signal);
+	const consulted: ProgramFile[] = [];
+	const readSource = (path: string): string => {
+		const source = readWorkspaceFile(host.ctx.cwd, path);
+		consulted.push({ path, source });
+		return source;
+	};
+	const engine = await loadProgram(file.path, file.source, { signal, readSource });
 	const outline = outlineOf(engine.calls);
 	const required = new Set([...metadata.requiredTools, ...outline.flatMap((step) => step.tools)]);
-	const problems = callProblems(file.path, engine.calls);
+	const { problems, warnings } = lintCalls(engine.calls);
 	for (const name of required) {
 		const problem = toolProblem(name, known);
-		if (problem) problems.push(`${file.path}: ${explainToUser(name, problem)}`);
+		const intended =
+			problem?.kind === "missing" &&
+			nearName(
+				name,
+				known.map((tool) => tool.name),
+			);
+		if (problem)
+			problems.push(`${file.path}: ${explainToUser(name, problem)}${intended ? ` Did you mean ${intended}?` : ""}`);
 	}
 	if (problems.length > 0) {
 		engine.close();
 		throw new Error(problems.join("\n"));
 	}
+	if (engine.warnings.length + warnings.length > 0) host.tell([...engine.warnings, ...warnings].join("\n"), "warning");
 	const tools = known.filter(({ name }) => required.has(name)).map(({ name, schema }) => ({ name, schema }));
 	return {
 		file,
+		consulted,
 		engine,
 		title: metadata.title || file.path,
 		description: metadata.description,

@@ -1,9 +1,13 @@
 import { isPlanFile, type Program } from "../../machines/program.ts";
+import type { EffectRecord } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
 import { errorMessage, lines } from "../text.ts";
+import { EffectCall } from "./effect-call.ts";
 import { performEffect } from "./effects.ts";
 import { loadProgram } from "./engine/engine.ts";
 import type { Effect, EffectResult, Engine, Outcome } from "./engine/types.ts";
+import { withoutReply } from "./task-turn.ts";
+import { Trace } from "./trace.ts";
 
 /** Keeps an engine in step with the journal. Starting and resuming are the same: replay what is there, then go live. */
 export class ProgramRunner {
@@ -41,6 +45,7 @@ class ProgramRun {
 	readonly signal: AbortSignal;
 	readonly #host: Host;
 	readonly #attempt: string;
+	readonly #trace: Trace;
 	#engine: Engine | undefined;
 	#waitingFor: Effect | undefined;
 	#unprinted: string[] = [];
@@ -48,6 +53,7 @@ class ProgramRun {
 	constructor(host: Host) {
 		this.#host = host;
 		this.signal = host.runSignal;
+		this.#trace = new Trace(host);
 		this.#attempt = host.state.execution.context.attempt;
 	}
 
@@ -70,10 +76,13 @@ class ProgramRun {
 		const settled = this.#program.effects[effect.index];
 		if (settled) {
 			this.#waitingFor = undefined;
-			this.#engine?.reply(settled.result as EffectResult);
+			const result = forEngine(settled);
+			this.#trace.answered(effect, result);
+			this.#engine?.reply(result);
 		} else if (this.#host.state.execution.matches({ active: "evaluating" })) {
 			this.#flushOutput();
-			this.#host.spawn(() => performEffect(this.#host, effect, this.#attempt, this.signal));
+			this.#trace.asked(effect);
+			this.#host.spawn(() => performEffect(new EffectCall(this.#host, effect, this.#attempt, this.signal)));
 		}
 	}
 
@@ -83,8 +92,14 @@ class ProgramRun {
 
 	/** The source has loaded before, so a failure now is the engine's, and must not cost the run. */
 	async #reload(): Promise<Engine | undefined> {
+		const { path, source, consulted = [] } = this.#program;
+		const readSource = (wanted: string): string => {
+			const file = consulted.find((each) => each.path === wanted);
+			if (!file) throw new Error(`${wanted} does not exist.`);
+			return file.source;
+		};
 		try {
-			return await loadProgram(this.#program.path, this.#program.source, this.signal);
+			return await loadProgram(path, source, { signal: this.signal, readSource });
 		} catch (error) {
 			const detail = `The engine did not start: ${errorMessage(error)}`;
 			if (!this.signal.aborted) this.#host.dispatch({ type: "pause", pause: { reason: "interrupted", detail } });
@@ -103,10 +118,10 @@ class ProgramRun {
 			memory,
 			seed,
 			gasLimit,
-			replay: effects.map(({ hash, result }) => ({ hash, result: result as EffectResult })),
+			replay: effects.map((effect) => ({ hash: effect.hash, result: forEngine(effect) })),
 			skipOutputs: outputs.length,
 			onOutput: (text) => this.#print(text),
-			onLog: (text) => verbose && this.#host.tell(text),
+			onLog: (text) => this.#trace.log(text),
 			onEffect: (effect) => {
 				this.#waitingFor = effect;
 				this.advance();
@@ -137,6 +152,10 @@ class ProgramRun {
 			() => this.signal.aborted || this.#host.state.execution.matches({ active: "evaluating" }),
 		);
 	}
+}
+
+function forEngine({ kind, result }: EffectRecord): EffectResult {
+	return kind === "task" ? withoutReply(result as EffectResult) : (result as EffectResult);
 }
 
 function conclude(

@@ -2,10 +2,8 @@ import { type Static, Type } from "typebox";
 import { Value } from "typebox/value";
 import { Names } from "../../machines/schemas.ts";
 import { firstLine, headline } from "../text.ts";
-import type { ExecRequest } from "./engine/types.ts";
+import { STEP_OPERATION } from "./operation-names.ts";
 
-export const STEP_OPERATION = "pi_agent_step";
-const POSITIONS = ["instruction", "tools", "expected", "skills"];
 const HEADING = /^Step \d+\/\d+: (.+)$/s;
 const MAX_TITLE_LENGTH = 120;
 
@@ -19,12 +17,6 @@ const StepArguments = Type.Object({
 });
 type StepArguments = Static<typeof StepArguments>;
 
-export function nameStepArguments(args: ExecRequest["args"]): Record<string, unknown> {
-	return Array.isArray(args)
-		? Object.fromEntries(args.map((value, at) => [POSITIONS[at] ?? `#${at + 1}`, value]))
-		: args;
-}
-
 /** An argument that was ignored could be a check that never runs, so none is. */
 export function unknownStepArgument(args: Record<string, unknown>): string | undefined {
 	const known = Object.keys(StepArguments.properties);
@@ -32,15 +24,13 @@ export function unknownStepArgument(args: Record<string, unknown>): string | und
 	return unknown && `${STEP_OPERATION} has no argument ${unknown}. It takes ${known.join(", ")}.`;
 }
 
-/** The arguments of a step, or what is wrong with them. */
-export function readStepArguments(given: ExecRequest["args"]): StepArguments | string {
-	const args = nameStepArguments(given);
+/** Throws what is wrong with them. */
+export function readStepArguments(args: Record<string, unknown>): StepArguments {
 	const unknown = unknownStepArgument(args);
-	if (unknown) return unknown;
-	if (Value.Check(StepArguments, args))
-		return args.instruction.trim() ? args : `${STEP_OPERATION}: the instruction is blank.`;
+	if (unknown) throw new Error(unknown);
+	if (Value.Check(StepArguments, args) && args.instruction.trim()) return args;
 	const [error] = Value.Errors(StepArguments, args);
-	return `${STEP_OPERATION}: ${error?.instancePath.slice(1)} ${error?.message}.`;
+	throw new Error(error ? `${error.instancePath.slice(1)} ${error.message}.`.trim() : "The instruction is blank.");
 }
 
 /** The title in a progress line such as `Step 2/5: Write the tests`. */

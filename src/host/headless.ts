@@ -43,7 +43,10 @@ export class Headless {
 		if (host.ctx.hasUI) return;
 		let hasRun = false;
 		host.subscribe(() => {
-			hasRun ||= host.isLive && !this.#isFollowing && !host.ctx.isIdle();
+			if (host.isClosed || this.#isFollowing || host.ctx.isIdle()) return;
+			// A skill that the model ran is only a tool call, unless it is left waiting for the user.
+			const { execution } = host.state;
+			hasRun ||= execution.context.program.byModel ? execution.matches("paused") : host.isLive;
 		});
 		host.pi.on("agent_settled", async () => {
 			if (!hasRun) return;

@@ -22,7 +22,7 @@ export class Host {
 	readonly pi: ExtensionAPI;
 	readonly ctx: ExtensionContext;
 	readonly journal: Journal;
-	/** What a running audit or review is doing, for display only. */
+	/** What a side call or a command is doing, for display only. */
 	activity: string | undefined;
 	readonly #perform: (action: Action) => void;
 	readonly #listeners = new Set<() => void>();

@@ -29,12 +29,13 @@ export class Ledger {
 	book(meter: Meter | undefined, entry: SessionEntry): Meter | undefined {
 		if (!meter) return undefined;
 		const role = entry.type === "message" ? entry.message.role : undefined;
-		// The request that a pause cuts short is recorded after the pause, and is still the plan's.
+		// One more reply is still the plan's: the one that a pause cuts short, or the model's closing words.
 		if (meter.lastSeen === undefined && role !== "assistant") return role === "user" ? undefined : meter;
 		const usage = usageOf(entry);
 		const account = this.of(meter.planId);
 		account.dollars += usage?.cost.total ?? 0;
 		account.tokens += usage?.totalTokens ?? 0;
+		if (meter.lastSeen === undefined) return undefined;
 		return role === "assistant" || role === "toolResult" ? this.clock(meter, entry) : meter;
 	}
 

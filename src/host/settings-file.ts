@@ -13,7 +13,7 @@ export function readSettings<Schema extends TObject>(
 	file: string,
 	keys: readonly string[] = Object.keys(schema.properties),
 ): Partial<Static<Schema>> {
-	const stored = existsSync(file) ? parseObject(file) : {};
+	const stored = readObject(file);
 	const settings = Object.fromEntries(Object.entries(stored).filter(([key]) => keys.includes(key)));
 	for (const [key, value] of Object.entries(settings)) {
 		const rule: { description?: string } = schema.properties[key] ?? {};
@@ -22,11 +22,13 @@ export function readSettings<Schema extends TObject>(
 	return settings as Partial<Static<Schema>>;
 }
 
-function parseObject(file: string): object {
+/** Empty if there is no such file. */
+export function readObject(file: string): Record<string, unknown> {
+	if (!existsSync(file)) return {};
 	const text = readText(file);
 	try {
 		const parsed: unknown = JSON.parse(text);
-		if (typeof parsed === "object" && parsed !== null && !Array.isArray(parsed)) return parsed;
+		if (typeof parsed === "object" && parsed !== null && !Array.isArray(parsed)) return { ...parsed };
 	} catch (error) {
 		throw new Error(`${file} is not valid JSON: ${errorMessage(error)}`);
 	}

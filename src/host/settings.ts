@@ -1,9 +1,8 @@
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { type Static, type TObject, Type } from "typebox";
 import { errorMessage, lines, plainText } from "../text.ts";
+import { hasConsent, setConsent } from "./consent.ts";
 import { readSettings } from "./settings-file.ts";
 
 /** A file in pi's agent directory, which one in a trusted project's `.pi/` overrides by key. */
@@ -59,7 +58,7 @@ export function setting<Schema extends TObject, Key extends keyof Static<Schema>
 	key: Key,
 ): Static<Schema>[Key] | undefined {
 	const value = projectValue(ctx, file, key);
-	const applies = value !== undefined && (!file.needsConsent(key, value) || existsSync(consentFile(ctx, key, value)));
+	const applies = value !== undefined && (!file.needsConsent(key, value) || hasConsent(ctx.cwd, key, value));
 	return applies ? value : readSettings(file.schema, join(getAgentDir(), file.name), [key])[key];
 }
 
@@ -87,17 +86,13 @@ export async function confirmProjectSettings(
 	const pending = keys
 		.map((key) => ({ key, value: projectValue(ctx, file, key) }))
 		.filter(({ key, value }) => value !== undefined && file.needsConsent(key, value))
-		.map(({ key, value }) => ({ text: `${key}: ${JSON.stringify(value)}`, marker: consentFile(ctx, key, value) }))
-		.filter(({ marker }) => !existsSync(marker));
+		.filter(({ key, value }) => !hasConsent(ctx.cwd, key, value));
 	if (pending.length === 0) return undefined;
-	const listed = plainText(lines(...pending.map(({ text }) => text)));
+	const listed = plainText(lines(...pending.map(({ key, value }) => `${key}: ${JSON.stringify(value)}`)));
 	if (!(await ctx.ui.confirm(`Apply this project's .pi/${file.name}?`, listed, { signal }))) {
 		return lines(`Ignored in .pi/${file.name} until you confirm it in pi's UI:`, listed);
 	}
-	for (const { text, marker } of pending) {
-		mkdirSync(dirname(marker), { recursive: true });
-		writeFileSync(marker, `${ctx.cwd}\n${text}\n`);
-	}
+	for (const { key, value } of pending) setConsent(ctx.cwd, key, value, true);
 	return undefined;
 }
 
@@ -107,11 +102,4 @@ function projectValue<Schema extends TObject, Key extends keyof Static<Schema> &
 	key: Key,
 ): Static<Schema>[Key] | undefined {
 	return ctx.isProjectTrusted() ? readSettings(schema, join(ctx.cwd, ".pi", name), [key])[key] : undefined;
-}
-
-function consentFile({ cwd }: ExtensionContext, key: string, value: unknown): string {
-	const id = createHash("sha256")
-		.update(JSON.stringify([cwd, key, value]))
-		.digest("hex");
-	return join(getAgentDir(), "waymark", "consent", id);
 }

@@ -1,8 +1,11 @@
-import type { AssistantMessage, Context } from "@earendil-works/pi-ai";
+import type { AssistantMessage, AssistantMessageEvent, Context } from "@earendil-works/pi-ai";
 import type { ProviderFailure } from "../../machines/schemas.ts";
 import type { SideCallHost } from "../verify/audit-types.ts";
 import type { Host } from "./host.ts";
 import { describeFailure, missingModel, type ProviderResponse } from "./provider-failure.ts";
+
+const STREAM_TAIL_LENGTH = 70;
+const STREAM_FRAME_MS = 80;
 
 /** One request outside the conversation, on pi's current model and credentials, counted in pi's totals. */
 export async function callModel(
@@ -14,19 +17,32 @@ export async function callModel(
 	if (!model) return missingModel("No model is selected.");
 	const thinking = host.pi.getThinkingLevel();
 	let response: ProviderResponse | undefined;
-	const reply = await modelRegistry
-		.streamSimple(model, context, {
-			signal: options.signal,
-			maxTokens: Math.min(options.maxTokens, model.maxTokens),
-			...(thinking !== "off" && { reasoning: thinking }),
-			onResponse: (received) => {
-				response = received;
-			},
-		})
-		.result();
+	const stream = modelRegistry.streamSimple(model, context, {
+		signal: options.signal,
+		maxTokens: Math.min(options.maxTokens, model.maxTokens),
+		...(thinking !== "off" && { reasoning: thinking }),
+		onResponse: (received) => {
+			response = received;
+		},
+	});
+	await showStream(host, stream);
+	const reply = await stream.result();
 	countUsage(host, reply);
 	const hasFailed = reply.stopReason === "error" || reply.stopReason === "aborted";
 	return hasFailed ? describeFailure(reply, response, false) : reply;
+}
+
+async function showStream(host: Host, stream: AsyncIterable<AssistantMessageEvent>): Promise<void> {
+	let tail = "";
+	let shownAt = 0;
+	for await (const event of stream) {
+		if (!("delta" in event)) continue;
+		tail = (tail + event.delta).slice(-STREAM_TAIL_LENGTH);
+		if (Date.now() - shownAt < STREAM_FRAME_MS) continue;
+		shownAt = Date.now();
+		host.showActivity(tail);
+	}
+	host.showActivity(undefined);
 }
 
 export function sideCallHost(host: Host): SideCallHost {

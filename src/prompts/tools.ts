@@ -48,3 +48,12 @@ export const GRAPH_FIELDS = {
 	verification: "How the finished goal will be verified",
 	userReviewItems: "What only a person can judge; never blocks",
 };
+
+export const DC_RUN_DESCRIPTION =
+	"Run a DML skill from .pi/deepclause/skills and get its answer. To write one, read .pi/deepclause/AGENTS.md first.";
+
+export const DC_RUN_RESULTS = {
+	disabled: "dc_run is disabled. Only the user can enable it, with /dc-tool enable.",
+	noAnswer: "The skill ended without an answer.",
+	stopped: (state: string) => `The skill did not finish (${state}).`,
+};

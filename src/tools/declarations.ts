@@ -1,5 +1,10 @@
 import type { Static, TObject } from "typebox";
-import { GRAPH_DESCRIPTIONS as about, COMMIT_DESCRIPTION, REPORT_DESCRIPTION } from "../prompts/tools.ts";
+import {
+	GRAPH_DESCRIPTIONS as about,
+	COMMIT_DESCRIPTION,
+	DC_RUN_DESCRIPTION,
+	REPORT_DESCRIPTION,
+} from "../prompts/tools.ts";
 import {
 	GoalCheck,
 	GoalPlan,
@@ -10,7 +15,7 @@ import {
 	PlanUpdate,
 	TaskPlan,
 } from "./graph-schemas.ts";
-import { PlanSpec, StepReport } from "./program-schemas.ts";
+import { DcRun, PlanSpec, StepReport } from "./program-schemas.ts";
 
 interface Declaration<Schema extends TObject> {
 	readonly label: string;
@@ -93,6 +98,12 @@ export const TOOLS = {
 		parameters: PlanSpec,
 		summarize: ({ title = "" }) => title,
 	}),
+	dc_run: declare({
+		label: "Skill",
+		description: DC_RUN_DESCRIPTION,
+		parameters: DcRun,
+		summarize: ({ skill = "" }) => skill,
+	}),
 	dc_step_report: declare({
 		label: "Step",
 		description: REPORT_DESCRIPTION,
@@ -105,7 +116,8 @@ export const TOOLS = {
 export type ToolResult = string | { readonly text: string; readonly note: string };
 export type ToolName = keyof typeof TOOLS;
 export type ArgumentsOf<Name extends ToolName> = Static<(typeof TOOLS)[Name]["parameters"]>;
-export const OWN_TOOLS: readonly string[] = Object.keys(TOOLS);
+/** The tools that keep a plan. `dc_run` is work like any other, and `/dc-tool` alone turns it on and off. */
+export const OWN_TOOLS: readonly string[] = Object.keys(TOOLS).filter((name) => name !== "dc_run");
 export const OCCASIONAL_TOOLS = OWN_TOOLS.filter((name) => !TOOLS[name as ToolName].everyday);
 
 export function mayChangeFiles(tool: string): boolean {

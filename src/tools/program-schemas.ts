@@ -34,3 +34,9 @@ export const StepReport = Type.Object({
 	summary: Type.String({ description: REPORT_SUMMARY }),
 });
 export type StepReport = Static<typeof StepReport>;
+
+export const DcRun = Type.Object({
+	skill: Type.String(),
+	args: Type.Optional(Type.Array(Type.String())),
+	context: Type.Optional(Type.Enum(["turn", "branch", "isolated"], { type: "string" })),
+});

@@ -29,6 +29,13 @@ export function registerTools(pi: ExtensionAPI, loadCore: (ctx: ExtensionContext
 			...compactRow(label, summarize),
 		});
 	}
+	const syncModelTool = async (_event: unknown, ctx: ExtensionContext): Promise<void> => {
+		const isInQuestion =
+			pi.getActiveTools().includes("dc_run") || existsSync(join(ctx.cwd, ".pi/deepclause/config.json"));
+		if (isInQuestion) (await import("../dml/model-tool.ts")).applyModelTool(pi, ctx);
+	};
+	pi.on("session_start", syncModelTool);
+	pi.on("session_tree", syncModelTool);
 	pi.on("session_start", async (_event, ctx) => {
 		const hasSettings = [getAgentDir(), join(ctx.cwd, ".pi")].some((folder) =>
 			existsSync(join(folder, "waymark.json")),

@@ -1,5 +1,6 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { Services } from "../host/services.ts";
+import { dcRunTool } from "./dc-run.ts";
 import type { ArgumentsOf, ToolName, ToolResult } from "./declarations.ts";
 import { proposeGoal } from "./goal-proposal.ts";
 import { check, planCreate, planRead, planUpdate, taskPlan } from "./graph-tools.ts";
@@ -22,6 +23,7 @@ const HANDLERS: { [Name in ToolName]: Handler<Name> } = {
 	phase_check: (services, { phaseId }, tool) => check(services, { phase: phaseId }, tool),
 	goal_check: (services, claim, tool) => check(services, { claim }, tool),
 	dc_plan_commit: commitPlan,
+	dc_run: dcRunTool,
 	dc_step_report: reportStep,
 };
 

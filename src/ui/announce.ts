@@ -53,6 +53,8 @@ export function announceResult(host: Host): void {
 		if (host.ctx.hasUI) host.tell(describeStanding(host));
 		return;
 	}
+	// The model ran this one, and gets the result from its own call.
+	if (host.state.execution.context.program.byModel && !host.ctx.isIdle()) return;
 	const details: ResultDetails = { ...status, outputs: [], standing: describeStanding(host) };
 	const { objective } = host.state.execution.context.plan;
 	const content =

@@ -40,7 +40,7 @@ async function saveAndRun({ host, runner }: Services, { slug, source }: Draft, s
 		const launch = prepareLaunch(
 			host,
 			{ ...checked, file: { path, source } },
-			{ ...config, verbose: config.verbose || verbose },
+			{ ...config, verbose: config.verbose || verbose, debug: verbose },
 			[],
 			grants,
 		);

@@ -1,6 +1,6 @@
 import type { Criterion, GoalProposal } from "../../machines/contract.ts";
 import type { Services } from "../host/services.ts";
-import { lines, oneLine } from "../text.ts";
+import { lines, oneLine, visible } from "../text.ts";
 import type { Approval } from "./approval-flow.ts";
 import { fitDialog } from "./preview.ts";
 
@@ -60,13 +60,6 @@ function contractLines({ kind, description, contract, phases, tasks }: GoalPropo
 
 function criterionLines({ criterion, evidence, check }: Criterion): string[] {
 	return [`  - ${oneLine(criterion)} (${oneLine(evidence)})`, ...(check ? [`    check: ${visible(check)}`] : [])];
-}
-
-/** The user approves this very command, so no part of it may be hidden or dropped. */
-function visible(command: string): string {
-	return command.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) =>
-		char === "\n" ? " ⏎ " : `<U+${char.codePointAt(0)?.toString(16)}>`,
-	);
 }
 
 function taskLines({ phases, tasks }: GoalProposal): string {

@@ -97,6 +97,8 @@ function describeEvent(event: Event): string | string[] {
 		case "planning.retried":
 		case "provider.retried":
 			return "Trying the provider again";
+		case "effect.began":
+			return `Began: ${event.intent.label}`;
 		case "effect.settled": {
 			const { label, result } = event.effect;
 			return `${label} ${result.ok ? `gave ${JSON.stringify(result.value)}` : `failed: ${result.reason}`}`;

@@ -91,6 +91,7 @@ export function nextCommand(host: Host, status: Status): string | undefined {
 }
 
 function missingGrant(pause: Pause | undefined): string {
+	if (pause?.flag) return ` ${pause.flag}`;
 	if (!pause?.tools) return "";
 	return pause.reason === "drift" ? " --allow-drift" : " --yes";
 }

@@ -36,7 +36,7 @@ export function widgetLines(scene: Scene, { columns, rows, isExpanded }: WidgetR
 	const outline = isPlanning ? undefined : outlineOf(state);
 	const name = isPlanning ? planName(state) : brief(state.execution.context.plan.objective);
 	const top = heading(scene, name, outline, columns);
-	const notes = isComplete ? [] : isPlanning ? reviewNotes(scene) : auditNotes(scene, columns, isExpanded);
+	const notes = isComplete ? [] : isPlanning ? reviewNotes(scene) : workNotes(scene, columns, isExpanded);
 	const spare = (showsAll ? Math.max(rows, COLLAPSED_ROWS) : COLLAPSED_ROWS) - top.length - notes.length;
 	const hint = isComplete ? undefined : (outageNote(state) ?? scene.hint);
 	const hintRows = Math.min(HINT_ROWS, spare - MIN_LIST_ROWS);
@@ -87,12 +87,14 @@ function phaseAudit(scene: Scene, { phase }: PhaseItem): Line[] {
 	return phase.audit?.result === "approved" ? [{ text: `  Audit: ${describeVerdict(phase)}`, tone: "dim" }] : [];
 }
 
-function auditNotes(scene: Scene, columns: number, isExpanded: boolean): Line[] {
+function workNotes(scene: Scene, columns: number, isExpanded: boolean): Line[] {
 	const { execution } = scene.state;
 	const { plan, breakers } = execution.context;
 	const phase = currentPhase(plan);
 	const scope = phase ?? plan;
 	const notes: Line[] = [];
+	if (scene.activity && execution.matches({ active: "evaluating" }))
+		notes.push({ text: brief(scene.activity), tone: "dim" });
 	if (scope.audit?.result === "rejected") {
 		// Resuming starts the count again.
 		const count = breakers.rejections > 0 ? ` (${breakers.rejections} of ${MAX_REJECTIONS})` : "";

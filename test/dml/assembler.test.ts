@@ -68,7 +68,7 @@ async function run(source, answer) {
 
 const succeed = (request, value) => ({
 	ok: true,
-	value: request.kind === "task" ? { [request.outputs[0].name]: value } : value,
+	value: request.kind === "task" ? { outputs: { [request.outputs[0].name]: value } } : value,
 });
 
 test("any text survives the assembler and the engine unchanged", async () => {

@@ -216,14 +216,14 @@ describe("the preflight", () => {
 		["an absolute path", "/tmp/x.dml", {}, "outside .pi/deepclause"],
 		["an open quote", 'job "abc', {}, "never closed"],
 		["a syntax error", "job", { [`${PLANS}/job.dml`]: "agent_main :-\n  foo(.\n" }, /plans\/job\.dml:2:\d+/],
-		["a missing tool", "job", planFile(["read"], ["nope"]), '"nope" is not installed'],
+		["a missing tool", "job", planFile(["read"], ["reed"]), '"reed" is not installed.*Did you mean read'],
 		["an inactive tool", "job", planFile(["grep"]), "Activate it first"],
 		["a control tool", "job", planFile(["dc_run"]), "controls plans"],
 		[
 			"an unknown operation",
 			"job",
-			{ [`${PLANS}/job.dml`]: "agent_main :- exec(web_search(a), _)." },
-			"job.dml:1: There is no host operation web_search",
+			{ [`${PLANS}/job.dml`]: "agent_main :- exec(pi_bsh(a), _)." },
+			"job.dml:1:15: There is no host operation pi_bsh. Did you mean pi_bash",
 		],
 		[
 			"an unknown step argument",
@@ -351,8 +351,9 @@ describe("the preflight", () => {
 
 describe("the library", () => {
 	test("/dc creates what is missing and overwrites nothing; /dc-list keeps skills and plans apart", async () => {
-		const pi = await startPi({ files: { [`${SKILLS}/a.dml`]: "" } });
+		const pi = await startPi({ files: { [`${SKILLS}/example.dml`]: "mine" } });
 		await pi.send("/dc");
+		expect(pi.project.read(`${SKILLS}/example.dml`)).toBe("mine");
 		expect(JSON.parse(pi.project.read(".pi/deepclause/config.json"))).toMatchObject({ contextMode: "turn" });
 		expect(pi.ui.notices[0]).toMatch(/scripted-model[^]*No plan[^]*\/dc-plan <request>/);
 		pi.project.write(".pi/deepclause/config.json", "{}");
@@ -360,7 +361,9 @@ describe("the library", () => {
 		await pi.send("/dc");
 		await pi.send("/dc-list");
 		expect(pi.project.read(".pi/deepclause/config.json")).toBe("{}");
-		expect(pi.ui.notices.at(-1)).toBe("Skills\n  skills/a.dml\nPlans\n  plans/b.dml");
+		expect(pi.ui.notices.at(-1)).toBe(
+			"Skills\n  skills/deep_research.dml\n  skills/example.dml\nPlans\n  plans/b.dml",
+		);
 	});
 
 	test.each([

@@ -1,0 +1,39 @@
+import { closest, distance } from "fastest-levenshtein";
+import type { ExecRequest, Json } from "./engine/types.ts";
+
+export const STEP_OPERATION = "pi_agent_step";
+const MAX_TYPO_DISTANCE = 2;
+
+/** Each host operation's parameters, in order. */
+const PARAMETERS = {
+	pi_workspace_list: ["path"],
+	pi_bash: ["command", "args"],
+	ask_user: ["prompt"],
+	[STEP_OPERATION]: ["instruction", "tools", "expected", "skills"],
+};
+export type OperationName = keyof typeof PARAMETERS;
+
+export function isOperation(name: string): name is OperationName {
+	return Object.hasOwn(PARAMETERS, name);
+}
+
+export function nameArguments(operation: OperationName, args: ExecRequest["args"]): Record<string, Json> {
+	if (!Array.isArray(args)) return args;
+	return Object.fromEntries(args.map((value, at) => [PARAMETERS[operation][at] ?? `#${at + 1}`, value]));
+}
+
+/** The known name that `name` is likely a slip for. */
+export function nearName(name: string, known: readonly string[]): string | undefined {
+	const best = known.length > 0 ? closest(name, known) : undefined;
+	return best !== undefined && distance(name, best) <= MAX_TYPO_DISTANCE ? best : undefined;
+}
+
+export function intendedOperation(name: string): string | undefined {
+	return nearName(name, Object.keys(PARAMETERS));
+}
+
+export function unknownOperation(name: string): string {
+	const intended = intendedOperation(name);
+	const advice = intended ? `Did you mean ${intended}?` : `exec/2 offers ${Object.keys(PARAMETERS).join(", ")}.`;
+	return `There is no host operation ${name}. ${advice}`;
+}

@@ -1,0 +1,92 @@
+import { readdirSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { getShellConfig } from "@earendil-works/pi-coding-agent";
+import { toolFacts } from "../host/facts.ts";
+import { errorMessage, plainText } from "../text.ts";
+import { runCommand } from "./command.ts";
+import type { EffectCall } from "./effect-call.ts";
+import type { ExecRequest, Json } from "./engine/types.ts";
+import { isOperation, nameArguments, type OperationName, STEP_OPERATION, unknownOperation } from "./operation-names.ts";
+import { readStepArguments, stepTitle } from "./step-request.ts";
+import { resolveInWorkspace } from "./workspace-path.ts";
+
+/** Programs written for deepclause-pi match on this. */
+const HOST = "pi.exec";
+
+type Arguments = Record<string, Json>;
+
+/** Each settles its effect, or throws the reason that the goal fails. */
+const OPERATIONS: Record<OperationName, (call: EffectCall, args: Arguments) => Promise<void> | void> = {
+	pi_workspace_list: listWorkspace,
+	pi_bash: bash,
+	ask_user: askUser,
+	[STEP_OPERATION]: agentStep,
+};
+
+export async function performOperation(call: EffectCall, { operation, args }: ExecRequest): Promise<void> {
+	try {
+		if (!isOperation(operation)) throw new Error(unknownOperation(operation));
+		await OPERATIONS[operation](call, nameArguments(operation, args));
+	} catch (error) {
+		call.settle("exec", operation, { ok: false, reason: errorMessage(error) });
+	}
+}
+
+function listWorkspace(call: EffectCall, { path = "." }: Arguments): void {
+	if (typeof path !== "string" || isAbsolute(path)) throw new Error("path must be relative to the workspace.");
+	const entries = readdirSync(resolveInWorkspace(call.host.ctx.cwd, path, "read")).sort();
+	call.settle("exec", `pi_workspace_list ${path}`, { ok: true, value: { path, entries, host: HOST } });
+}
+
+async function bash(call: EffectCall, { command, args = null, ...unknown }: Arguments): Promise<void> {
+	const { host, signal } = call;
+	if (typeof command !== "string" || !command.trim()) throw new Error("command must be a text that is not blank.");
+	if (Object.keys(unknown).length > 0) throw new Error("It takes only command and args.");
+	if (args !== null && !(Array.isArray(args) && args.every((arg) => typeof arg !== "object"))) {
+		throw new Error("args must be a list of texts and numbers.");
+	}
+	const words = args?.map((arg) => (typeof arg === "string" ? arg : JSON.stringify(arg)));
+	const shown = words ? [command, ...words].map(quoteWord).join(" ") : command;
+	const consent = await call.begin(shown, "allow-bash");
+	if (consent === "declined") throw new Error(`The user declined: ${shown}`);
+	if (consent === "stopped") return;
+
+	host.showActivity(`$ ${shown}`);
+	const program = words ? command : getShellConfig(host.pi.getSettings().shellPath).shell;
+	const result = await runCommand(program, words ?? ["-lc", command], host.ctx.cwd, signal).finally(() =>
+		host.showActivity(undefined),
+	);
+	call.settle("exec", `pi_bash ${shown}`, {
+		ok: true,
+		value: { command, args: words ?? null, ...result, host: HOST },
+	});
+}
+
+/** For display only: it shows where each argument ends. */
+function quoteWord(word: string): string {
+	return /^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word);
+}
+
+async function askUser(call: EffectCall, { prompt }: Arguments): Promise<void> {
+	const { host, signal } = call;
+	const reply = async (): Promise<Json> => {
+		if (typeof prompt !== "string" || !prompt.trim()) return { error: "The prompt is empty." };
+		if (!host.ctx.hasUI) return { error: "No one is there to answer." };
+		const answer = await host.ctx.ui.input(plainText(prompt), undefined, { signal });
+		return answer === undefined ? { error: "The user cancelled the question." } : { user_response: answer };
+	};
+	call.settle("exec", "ask_user", { ok: true, value: await reply() });
+}
+
+async function agentStep(call: EffectCall, given: Arguments): Promise<void> {
+	const { host, attempt, signal } = call;
+	const { index, hash } = call.effect;
+	const { instruction, title, tools = [], skills = [], expected = "", context = [] } = readStepArguments(given);
+	// A run inside the model's own tool call would wait for ever for pi to be idle. It is refused instead.
+	const { byModel, outputs } = host.state.execution.context.program;
+	if (!byModel && (!(await host.untilIdle(signal)) || call.lacksModel())) return;
+	const heading = outputs.findLast((line) => line.afterEffects === index)?.text;
+	const step = { effect: index, hash, tools, skills, expected, context };
+	const task = { subject: stepTitle(title, heading, instruction), description: instruction, step };
+	host.dispatch({ type: "requestStep", attempt, task, ...toolFacts(host) });
+}

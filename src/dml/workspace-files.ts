@@ -1,0 +1,76 @@
+import { appendFileSync, mkdirSync, readdirSync, rmdirSync, statSync, unlinkSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { readText } from "../files.ts";
+import { errorMessage } from "../text.ts";
+import type { EffectCall } from "./effect-call.ts";
+import type { FileRequest, FileValue, Json } from "./engine/types.ts";
+import { AccessDenied, resolveInWorkspace } from "./workspace-path.ts";
+
+const MAX_READ_BYTES = 4 * 1024 * 1024;
+
+type Operation = FileRequest["operation"];
+
+const READS: Partial<Record<Operation, (path: string) => Json>> = {
+	read: readRegularFile,
+	exists_file: (path) => kindOf(path) === "file",
+	exists_directory: (path) => kindOf(path) === "directory",
+	directory_files: (path) => readdirSync(path).sort(),
+};
+
+const WRITES: Partial<Record<Operation, (path: string, text: string) => unknown>> = {
+	write: (path, text) => writeFileSync(writable(path), text),
+	append: (path, text) => appendFileSync(writable(path), text),
+	make_directory: (path) => mkdirSync(path),
+	make_directory_path: (path) => mkdirSync(path, { recursive: true }),
+	delete_file: (path) => unlinkSync(path),
+	delete_directory: (path) => rmdirSync(path),
+};
+
+/** For `consult` while a program loads. */
+export function readWorkspaceFile(cwd: string, path: string): string {
+	return readRegularFile(resolveInWorkspace(cwd, path, "read"));
+}
+
+export async function performFileEffect(call: EffectCall, { operation, path, text = "" }: FileRequest): Promise<void> {
+	const { cwd } = call.host.ctx;
+	const description = `${operation.replaceAll("_", " ")} ${path}`;
+	const settle = (value: FileValue): void => call.settle("file", description, { ok: true, value });
+	try {
+		const read = Object.hasOwn(READS, operation) && READS[operation];
+		if (read) return settle({ value: read(resolveInWorkspace(cwd, path, "read")) });
+		// Once before asking, so that no one is asked about what is refused anyway, and once after, when it counts.
+		resolveInWorkspace(cwd, path, "write");
+		const consent = await call.begin(description, "allow-writes");
+		if (consent === "declined") throw new AccessDenied(`The user declined to ${description}.`);
+		if (consent === "stopped") return;
+		WRITES[operation]?.(resolveInWorkspace(cwd, path, "write"), text);
+		settle({ value: true });
+	} catch (error) {
+		const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
+		const message = isMissing ? `${path} does not exist.` : errorMessage(error);
+		settle({ error: isMissing ? "missing" : error instanceof AccessDenied ? "denied" : "failed", message });
+	}
+}
+
+function kindOf(path: string): "file" | "directory" | "other" | undefined {
+	try {
+		const stats = statSync(path);
+		return stats.isFile() ? "file" : stats.isDirectory() ? "directory" : "other";
+	} catch {
+		return undefined;
+	}
+}
+
+/** A pipe or a device would block pi. */
+function readRegularFile(path: string): string {
+	const stats = statSync(path);
+	if (!stats.isFile()) throw new Error(`${path} is not a regular file.`);
+	if (stats.size > MAX_READ_BYTES) throw new Error(`${path} is over the limit of 4 MB for one result.`);
+	return readText(path);
+}
+
+function writable(path: string): string {
+	if (kindOf(path) === "other") throw new Error(`${path} is not a regular file.`);
+	mkdirSync(dirname(path), { recursive: true });
+	return path;
+}

@@ -1,0 +1,53 @@
+import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { LIBRARY } from "./library.ts";
+
+export class AccessDenied extends Error {}
+
+/** The absolute path of a file that a program may use. Throws if it, or any link on the way, leaves the workspace. */
+export function resolveInWorkspace(cwd: string, written: string, access: "read" | "write"): string {
+	const fromRoot = written.startsWith(cwd + sep) || written === cwd ? written.slice(cwd.length) : written;
+	const parts = fromRoot.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
+	if (parts.includes("..") || written.includes("\0")) throw new AccessDenied(`${written} may not contain "..".`);
+	const root = realpathSync(cwd);
+	const path = join(root, ...parts);
+	const real = withLinksResolved(path);
+	if (!real || !isWithin(root, real)) throw new AccessDenied(`${written} leads outside the workspace.`);
+	// Started in the home directory, the workspace holds pi's credentials.
+	if (isWithin(withLinksResolved(getAgentDir()) ?? getAgentDir(), real)) {
+		throw new AccessDenied(`${written} is one of pi's own files.`);
+	}
+	if (access === "write" && [path, real].some((each) => isProtected(relative(root, each).split(sep)))) {
+		throw new AccessDenied(`${written} is protected: a program changes nothing in .git, nor pi's settings.`);
+	}
+	return path;
+}
+
+/** Absent for a link that leads nowhere, since writing to it would create its target. */
+function withLinksResolved(path: string): string | undefined {
+	if (existsSync(path)) return realpathSync(path);
+	const parent = withLinksResolved(dirname(path));
+	return parent && !isLink(path) ? join(parent, basename(path)) : undefined;
+}
+
+function isLink(path: string): boolean {
+	try {
+		return lstatSync(path).isSymbolicLink();
+	} catch {
+		return false;
+	}
+}
+
+function isWithin(folder: string, path: string): boolean {
+	const rest = relative(folder, path);
+	return rest.split(sep)[0] !== ".." && !isAbsolute(rest);
+}
+
+/** Some file systems ignore case and trailing dots, so the comparison does too. */
+function isProtected(parts: readonly string[]): boolean {
+	const names = parts.map((part) => part.toLowerCase().replace(/[. ]+$/, ""));
+	const path = names.join("/");
+	const isInLibrary = path.startsWith(`${LIBRARY}/`) && !`${path}/`.startsWith(`${LIBRARY}/config.json/`);
+	return names.includes(".git") || names.slice(isInLibrary ? 1 : 0).includes(".pi");
+}
