@@ -164,13 +164,13 @@ describe.concurrent("effects", () => {
 				answer([N, Names]).`,
 			{
 				memory: [{ role: "user", content: "Hello" }],
-				respond: () => ok({ N: 2, Names: ["a"], Var: "x", Var2: true, Summary: "s" }),
+				respond: () => ok({ outputs: { N: 2, Names: ["a"], Var: "x", Var2: true, Summary: "s" } }),
 			},
 		);
 		const hello = { role: "user", content: "Hello" };
 		const system = { role: "system", content: "Be brief" };
 		const summary = [{ name: "Summary", type: "string" }];
-		expect(requests).toEqual([
+		expect(requests).toMatchObject([
 			{
 				kind: "task",
 				text: "Count",

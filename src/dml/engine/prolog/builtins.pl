@@ -1,17 +1,28 @@
-% DML's builtins, apart from tasks.
+% DML's builtins, apart from tasks, tools and files.
 
 :- set_module(dml:base(system)).
 :- add_import_module(user, dml, start).
 :- dynamic run_param/2.
 
 dml:answer(Term) :- answer(Term, false).
-dml:give_up(Term) :- argument_text(Term, Text), end_run(_{kind: gave_up, text: Text}).
+dml:give_up(Term) :- refuse_in_tool(give_up/1), argument_text(Term, Text), end_run(_{kind: gave_up, text: Text}).
 
-answer(Term, Fallback) :- argument_text(Term, Text), end_run(_{kind: answered, text: Text, fallback: Fallback}).
+answer(Term, Fallback) :-
+	refuse_in_tool(answer/1),
+	argument_text(Term, Text),
+	end_run(_{kind: answered, text: Text, fallback: Fallback}).
+
+dml:input(Term, Reply) :-
+	refuse_in_tool(input/2),
+	argument_text(Term, Prompt),
+	(	effect(_{kind: input, prompt: Prompt}, Text)
+	->	Reply = Text
+	;	end_with_error(dml_error("input/2 got no reply from the user."))
+	).
 
 dml:output(Term) :- send_line(output, Term).
 dml:yield(Term) :- send_line(output, Term).
-dml:log(Term) :- send_line(log, Term).
+dml:log(Term) :- ( in_tool -> true ; send_line(log, Term) ).
 
 send_line(Type, Term) :- argument_text(Term, Text), ( Text == "" -> true ; send(_{type: Type, text: Text}) ).
 
