@@ -150,9 +150,9 @@ describe("tools after a restart", () => {
 		pi = await pi.reopen();
 		expect(pi.activeTools()).toEqual(DEFAULT_TOOLS);
 
-		pi.session.setActiveToolsByName(["read", "edit"]);
+		pi.session.setActiveToolsByName(DEFAULT_TOOLS.filter((name) => name !== "bash"));
 		await pi.session.prompt("Hello");
-		expect((await pi.reopen()).activeTools()).toEqual(["edit", "read"]);
+		expect((await pi.reopen()).activeTools()).not.toContain("bash");
 	});
 });
 

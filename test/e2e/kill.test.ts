@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { KILL_AFTER } from "../support/child.ts";
 import { childScene } from "../support/child-scene.ts";
@@ -20,8 +21,19 @@ function worker(request) {
 	return [call("bash", { command: `echo ${part} >> marks` }), done(`r${part}`)];
 }
 
+const ALL_WORK = ["planning", 1, "task", 3];
+
+function workOf(request) {
+	if (request.tools.includes("dc_plan_commit")) return "planning";
+	return request.tools.includes("finish") ? "task" : partOf(request);
+}
+
+function sessionText(project) {
+	return readFileSync(project.sessionFiles()[0], "utf8");
+}
+
 function journalLength(project) {
-	return readFileSync(project.sessionFiles()[0], "utf8").split('"customType":"waymark",').length - 1;
+	return sessionText(project).split('"customType":"waymark",').length - 1;
 }
 
 test("pi killed after each journal entry in turn comes to the same result, and repeats no finished work", async () => {
@@ -39,10 +51,14 @@ test("pi killed after each journal entry in turn comes to the same result, and r
 			env: { KILL_AFTER_ENTRY: `${entry}` },
 		});
 		expect([killed.signal, journalLength(project)]).toEqual(["SIGKILL", entry]);
+		const finished = sessionText(project).match(/"(planning\.drafted|task\.reported|effect\.settled)"/g)?.length ?? 0;
+		// A request that was on its way at the kill may still be arriving.
+		await sleep(50);
+		const requestsBefore = model.requests.length;
 
 		expect(await print("/waymark resume"), `killed after entry ${entry}`).toMatchObject({ code: 0, stdout: ANSWER });
 		expect(project.read("marks")).toBe("1\n3\n");
-		expect(model.requests).toHaveLength(whole.model.requests.length);
+		expect(model.requests.slice(requestsBefore).map(workOf)).toEqual(ALL_WORK.slice(finished));
 	}
 }, 240_000);
 

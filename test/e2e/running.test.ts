@@ -366,7 +366,7 @@ describe("the library", () => {
 	test.each([
 		["dc-run", "jo", ["plans/job.dml"]],
 		["dc-run", "job --context=b", ["job --context=branch"]],
-		["waymark", "re", ["resume"]],
+		["waymark", "re", ["resume", "retry"]],
 		["waymark", "resume --allow-d", ["resume --allow-drift"]],
 		["dc-plan", "do it --r", ["do it --run"]],
 	])("/%s completes %j", async (name, typed, values) => {
