@@ -19,7 +19,7 @@ export const KILL_AFTER = fileURLToPath(new URL("kill-after.ts", import.meta.url
  * Options: `args`, `extensions` (paths, loaded before Waymark), `env`, `bare` (no Waymark), `settings`,
  * `contextWindow` and `compat`.
  */
-export function piCommand(project, url, options = {}) {
+function piCommand(project, url, options = {}) {
 	const { args = [], extensions = [], env, bare, settings } = options;
 	const provider = { baseUrl: url, api: "openai-completions", apiKey: "unused", models: scriptedModels(options) };
 	project.write(join(project.agentDir, "models.json"), JSON.stringify({ providers: { [PROVIDER]: provider } }));
