@@ -4,7 +4,7 @@ import { lines, listOrNone } from "../text.ts";
 import { formatOutline } from "./format.ts";
 
 /** The choices, the widget and pi's footer. */
-const ROWS_AROUND_DIALOG = 18;
+const ROWS_AROUND_DIALOG = 20;
 
 /** A terminal dialog cannot scroll, so a text too tall for it goes into the transcript above. */
 export function fitDialog(host: Host, heading: string | undefined, body: readonly string[], digest = ""): string {
