@@ -3,6 +3,7 @@ import type { EventOf } from "./events.ts";
 export const MAX_RUNS_WITHOUT_TOOLS = 3;
 export const MAX_RUNS_WITHOUT_PROGRESS = 8;
 export const MAX_REJECTIONS = 3;
+export const MAX_VOIDED_APPROVALS = 3;
 /** Going back to one of these is no progress, so undoing and redoing an edit cannot keep a plan alive. */
 const REMEMBERED_TREES = 8;
 
@@ -10,7 +11,8 @@ const REMEMBERED_TREES = 8;
 export interface Breakers {
 	readonly runsWithoutTools: number;
 	readonly runsWithoutProgress: number;
-	readonly rejections: number;
+	/** In a row. A phase's approval in between does not excuse the goal. */
+	readonly rejections: { readonly phase: number; readonly goal: number };
 	/** Since the last run ended. */
 	readonly planChanged: boolean;
 	/** Changes to the plan that counted as progress, in all. */
@@ -21,7 +23,7 @@ export interface Breakers {
 export const FRESH_BREAKERS: Breakers = {
 	runsWithoutTools: 0,
 	runsWithoutProgress: 0,
-	rejections: 0,
+	rejections: { phase: 0, goal: 0 },
 	planChanged: false,
 	advances: 0,
 	trees: [],
@@ -41,7 +43,7 @@ export function noteTree(breakers: Breakers, tree: string | undefined): Breakers
 }
 
 export function countRun(breakers: Breakers, run: EventOf<"run.ended">): Breakers {
-	const filesChanged = run.tree === undefined ? run.wrote : !breakers.trees.includes(run.tree);
+	const filesChanged = run.wrote || (run.tree !== undefined && !breakers.trees.includes(run.tree));
 	const progressed = breakers.planChanged || filesChanged;
 	return {
 		...noteTree(breakers, run.tree),

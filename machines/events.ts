@@ -89,7 +89,7 @@ const ExecutionEvent = Type.Union([
 	event("run.ended", {
 		usedTools: Type.Boolean(),
 		tree: Type.Optional(Type.String()),
-		/** Without checkpoints: a tool that can change files did something new. */
+		/** A tool wrote something new, perhaps where no checkpoint sees it. */
 		wrote: Type.Optional(Type.Boolean()),
 	}),
 	event("audit.started", { phase: Type.Optional(Id), claim: Type.Optional(Claim) }),

@@ -2,7 +2,17 @@ import type { StepOccasion } from "./actions.ts";
 import { type Breakers, FRESH_BREAKERS, noteTree, rearm } from "./breakers.ts";
 import type { EventOf } from "./events.ts";
 import type { Outage } from "./outage.ts";
-import { addGrants, addTasks, changeTask, currentTask, NO_PLAN, type Plan, type Task, taskById } from "./plan.ts";
+import {
+	addGrants,
+	addTasks,
+	changeTask,
+	currentTask,
+	isSameWork,
+	NO_PLAN,
+	type Plan,
+	type Task,
+	taskById,
+} from "./plan.ts";
 import { addEffect, approveTools, cutLastEffect, failedStep, NO_PROGRAM, type Program } from "./program.ts";
 import type { EffectRecord, Pause } from "./schemas.ts";
 
@@ -59,7 +69,13 @@ export function start(event: EventOf<"plan.started">): Execution {
 /** The new plan keeps the old one's id and counters, so that starting over buys no fresh allowance. */
 export function replace(context: Execution, event: EventOf<"plan.replaced">): Execution {
 	const { attempt, objective, description, tasks } = event;
-	const plan = addTasks({ ...context.plan, objective, description, tasks: [] }, tasks);
+	const earlier = Map.groupBy(context.plan.tasks, ({ subject }) => subject);
+	const fresh = addTasks({ ...context.plan, objective, description, tasks: [] }, tasks);
+	const withHistory = (task: Task): Task => {
+		const was = earlier.get(task.subject)?.find((other) => isSameWork(task, other));
+		return was ? { ...task, edits: was.edits ?? 0, isRepeat: was.isRepeat || was.status === "done" } : task;
+	};
+	const plan = { ...fresh, tasks: fresh.tasks.map(withHistory) };
 	return { ...context, attempt, plan, pause: undefined };
 }
 

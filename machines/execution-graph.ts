@@ -122,6 +122,21 @@ export const auditing = machine.createStateConfig({
 				],
 			},
 			{
+				guard: "approvedInVain",
+				target: "#paused",
+				actions: [
+					assign(({ context, event }) => afterAudit(context, event)),
+					{
+						type: "notePause",
+						params: {
+							reason: "no_progress",
+							detail:
+								"Files keep changing after each approval. If something writes them by itself, have git ignore them.",
+						},
+					},
+				],
+			},
+			{
 				guard: "rejectedTooOften",
 				target: "#paused",
 				actions: [

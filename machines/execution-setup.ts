@@ -1,11 +1,17 @@
 import { assign, setup } from "xstate";
 import { adapterActions } from "./actions.ts";
-import { countRun, MAX_REJECTIONS, MAX_RUNS_WITHOUT_PROGRESS, MAX_RUNS_WITHOUT_TOOLS } from "./breakers.ts";
+import {
+	countRun,
+	MAX_REJECTIONS,
+	MAX_RUNS_WITHOUT_PROGRESS,
+	MAX_RUNS_WITHOUT_TOOLS,
+	MAX_VOIDED_APPROVALS,
+} from "./breakers.ts";
 import type { ExecutionEvent } from "./events.ts";
 import { type Execution, stuckTask } from "./execution-context.ts";
 import { extendOutage, isWorthWaitingOut } from "./outage.ts";
 import { currentTask, taskById } from "./plan.ts";
-import { conclude, latestAudit } from "./plan-edits.ts";
+import { approvalsOfRevision, conclude, latestAudit, rejectionsInARow } from "./plan-edits.ts";
 import { type PlanEdit, whyIllegal } from "./plan-rules.ts";
 import { failedStep } from "./program.ts";
 import type { Pause } from "./schemas.ts";
@@ -86,7 +92,11 @@ export const machine = setup({
 		rejectedTooOften: ({ context, event }) =>
 			event.type === "audit.reported" &&
 			conclude(event.findings) === "rejected" &&
-			context.breakers.rejections + 1 >= MAX_REJECTIONS,
+			rejectionsInARow(context) + 1 >= MAX_REJECTIONS,
+		approvedInVain: ({ context, event }) =>
+			event.type === "audit.reported" &&
+			conclude(event.findings) === "approved" &&
+			approvalsOfRevision(context.plan) >= MAX_VOIDED_APPROVALS,
 		auditStandsInTheWay: ({ context }) => (latestAudit(context.plan)?.result ?? "approved") !== "approved",
 	},
 });

@@ -77,12 +77,14 @@ export function findCycle(tasks: readonly TaskSpec[]): number[] | undefined {
 	return tasks.reduce<number[] | undefined>((cycle, _, at) => cycle ?? visit(at + 1), undefined);
 }
 
-/** The verdict that still holds. The files count only if `fingerprint` says how they stand. */
-export function standingVerdict(
-	{ audit, revision }: Auditable,
-	fingerprint?: string,
-): "approved" | "rejected" | undefined {
-	if (!audit || audit.result === "audit_error" || audit.revision !== revision) return undefined;
+/**
+ * The verdict that still holds. Any edit voids an approval, but only finished work answers a rejection. The files count
+ * only if `fingerprint` says how they stand.
+ */
+export function standingVerdict(scope: Auditable, fingerprint?: string): "approved" | "rejected" | undefined {
+	const { audit, revision, finished = 0 } = scope;
+	if (!audit || audit.result === "audit_error") return undefined;
+	if (audit.result === "approved" ? audit.revision !== revision : audit.finished !== finished) return undefined;
 	return fingerprint === undefined || fingerprint === audit.fingerprint ? audit.result : undefined;
 }
 

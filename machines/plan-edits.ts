@@ -8,6 +8,7 @@ import {
 	changePhase,
 	changeTask,
 	currentPhase,
+	isSameWork,
 	type Plan,
 	phaseById,
 	revise,
@@ -20,19 +21,16 @@ type Edit = EventOf<"task.added" | "task.updated" | "phase.updated">;
 const MAX_PRODUCTIVE_EDITS = 4;
 
 export function applyEdit(context: Execution, edit: Edit): Execution {
-	const { plan, breakers } = context;
-	const item =
-		edit.type === "task.updated"
-			? taskById(plan, edit.task)
-			: phaseById(plan, "phase" in edit ? edit.phase : undefined);
-	const isProgress =
-		edit.type === "task.added" || edit.change.status === "done" || (item?.edits ?? 0) < MAX_PRODUCTIVE_EDITS;
-	return {
-		...context,
-		plan: edited(plan, edit),
-		breakers: isProgress ? noteProgress(breakers) : breakers,
-		outage: undefined,
-	};
+	const { plan } = context;
+	const breakers = isProgress(plan, edit) ? noteProgress(context.breakers) : context.breakers;
+	return { ...context, plan: edited(plan, edit), breakers, outage: undefined };
+}
+
+function isProgress(plan: Plan, edit: Edit): boolean {
+	if (edit.type === "task.added") return !plan.tasks.some((task) => isSameWork(task, edit.task));
+	const task = edit.type === "task.updated" ? taskById(plan, edit.task) : undefined;
+	const { edits = 0 } = (edit.type === "phase.updated" ? phaseById(plan, edit.phase) : task) ?? {};
+	return !task?.isRepeat && (edit.change.status === "done" || edits < MAX_PRODUCTIVE_EDITS);
 }
 
 function edited(plan: Plan, edit: Edit): Plan {
@@ -47,7 +45,11 @@ function edited(plan: Plan, edit: Edit): Plan {
 	const phase = phaseById(plan, task?.phase);
 	const begun =
 		edit.change.status && phase?.status === "pending" ? changePhase(plan, phase, { status: "in_progress" }) : plan;
-	return revise(changeTask(begun, task, { ...edit.change, edits: (task?.edits ?? 0) + 1 }), task?.phase);
+	return revise(
+		changeTask(begun, task, { ...edit.change, edits: (task?.edits ?? 0) + 1 }),
+		task?.phase,
+		edit.change.status === "done",
+	);
 }
 
 /** Code, and not the auditor, concludes. */
@@ -61,28 +63,38 @@ export function latestAudit(plan: Plan): Audit | undefined {
 	return (currentPhase(plan) ?? plan).audit;
 }
 
+export function rejectionsInARow({ plan, breakers }: Execution): number {
+	return breakers.rejections[currentPhase(plan) ? "phase" : "goal"];
+}
+
+export function approvalsOfRevision(plan: Plan): number {
+	const { audit, revision } = currentPhase(plan) ?? plan;
+	return audit?.revision === revision ? audit.approvals : 0;
+}
+
 export function recordAudit(context: Execution, change: Partial<Audit> & Pick<Audit, "result">): Execution {
-	const { audit: last, revision } = currentPhase(context.plan) ?? context.plan;
-	const audit: Audit = {
-		fingerprint: "",
-		findings: last?.findings ?? [],
-		model: last?.model ?? "",
-		revision,
-		...change,
-	};
-	const { rejections } = context.breakers;
-	const streak = { approved: 0, rejected: rejections + 1, audit_error: rejections }[audit.result];
+	const { plan, breakers } = context;
+	const phase = currentPhase(plan);
+	const { audit: last, revision, finished = 0 } = phase ?? plan;
+	const approvals = change.result === "approved" ? approvalsOfRevision(plan) + 1 : 0;
+	const carried = { findings: last?.findings ?? [], model: last?.model ?? "" };
+	const audit: Audit = { fingerprint: "", ...carried, revision, finished, approvals, ...change };
+	const before = rejectionsInARow(context);
+	const streak = { approved: 0, rejected: before + 1, audit_error: before }[audit.result];
 	return {
 		...context,
-		plan: withLatestAudit(context.plan, audit),
-		breakers: { ...noteProgress(context.breakers), rejections: streak },
+		plan: withLatestAudit(plan, audit),
+		breakers: {
+			...noteProgress(breakers),
+			rejections: { ...breakers.rejections, [phase ? "phase" : "goal"]: streak },
+		},
 	};
 }
 
 /** Keeps the report for the next auditor, and lets the same work be audited again. */
 export function voidAudit(context: Execution): Execution {
 	const audit = latestAudit(context.plan);
-	return audit ? { ...context, plan: withLatestAudit(context.plan, { ...audit, revision: -1 }) } : context;
+	return audit ? { ...context, plan: withLatestAudit(context.plan, { ...audit, finished: -1 }) } : context;
 }
 
 function withLatestAudit(plan: Plan, audit: Audit): Plan {

@@ -10,6 +10,8 @@ export interface Task extends TaskSpec {
 	readonly status: TaskStatus;
 	/** How often it was handed to the model. */
 	readonly starts: number;
+	/** It was done already in a plan that this one replaced. */
+	readonly isRepeat?: boolean;
 	/** How often the model has changed it. */
 	readonly edits?: number;
 	/** What the model last reported: the result, or why it is blocked. */
@@ -21,6 +23,10 @@ export interface Task extends TaskSpec {
 export interface Audit {
 	readonly result: "approved" | "rejected" | "audit_error";
 	readonly revision: number;
+	/** How many of its tasks had been finished. */
+	readonly finished: number;
+	/** Approvals of this same revision. Only changing files calls for more than one. */
+	readonly approvals: number;
 	readonly fingerprint: string;
 	readonly findings: readonly Finding[];
 	/** The last model that gave a verdict. It is tried first next time. */
@@ -33,6 +39,8 @@ export interface Audit {
 /** A phase or the whole goal. Every edit within it raises its revision. */
 export interface Auditable {
 	readonly revision: number;
+	/** How many of its tasks have been finished. */
+	readonly finished?: number;
 	readonly audit?: Audit;
 }
 
@@ -99,6 +107,10 @@ export function tasksOf(plan: Plan, phase: Phase | undefined): readonly Task[] {
 	return phase ? plan.tasks.filter((task) => task.phase === phase.id) : plan.tasks;
 }
 
+export function isSameWork(left: TaskSpec, right: TaskSpec): boolean {
+	return left.subject === right.subject && left.description === right.description;
+}
+
 export function addTasks(plan: Plan, specs: readonly TaskSpec[]): Plan {
 	const added = specs.map(
 		(spec, at): Task => ({ ...spec, id: plan.tasks.length + at + 1, status: "pending", starts: 0 }),
@@ -111,9 +123,13 @@ export function changePhase(plan: Plan, phase: Phase | undefined, change: Partia
 }
 
 /** Voids the goal's approval, and that of the phase in which the edit was made. */
-export function revise(plan: Plan, phaseId: number | undefined): Plan {
+export function revise(plan: Plan, phaseId: number | undefined, finishesTask = false): Plan {
 	const phase = phaseById(plan, phaseId);
-	return changePhase({ ...plan, revision: plan.revision + 1 }, phase, { revision: (phase?.revision ?? 0) + 1 });
+	const raised = ({ revision, finished = 0 }: Auditable): Auditable => ({
+		revision: revision + 1,
+		finished: finished + Number(finishesTask),
+	});
+	return changePhase({ ...plan, ...raised(plan) }, phase, raised(phase ?? plan));
 }
 
 export function changeTask(plan: Plan, task: Task | undefined, change: Partial<Task>): Plan {

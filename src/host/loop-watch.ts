@@ -8,6 +8,8 @@ import type { Services } from "./services.ts";
 interface RunActivity {
 	usedTools: boolean;
 	/** A tool that can change files succeeded with arguments not seen before. */
+	mayHaveWritten: boolean;
+	/** That tool was edit or write, so a file surely changed. */
 	wrote: boolean;
 }
 
@@ -15,7 +17,7 @@ interface RunActivity {
 export function watchLoops({ host, delivery, workspace }: Services): { endRun(): RunActivity } {
 	let detector = new LoopDetector();
 	let watched = host.runSignal;
-	let activity: RunActivity = { usedTools: false, wrote: false };
+	let activity: RunActivity = { usedTools: false, mayHaveWritten: false, wrote: false };
 	const writes = new Set<string>();
 	const startAfresh = (): void => {
 		detector = new LoopDetector();
@@ -33,8 +35,9 @@ export function watchLoops({ host, delivery, workspace }: Services): { endRun():
 		}
 		const exchanges = exchangesOf(turn);
 		activity.usedTools = true;
-		for (const { call, mayHaveWritten } of exchanges) {
-			activity.wrote ||= mayHaveWritten && !writes.has(call);
+		for (const { call, mayHaveWritten, wrote } of exchanges) {
+			activity.mayHaveWritten ||= mayHaveWritten && !writes.has(call);
+			activity.wrote ||= wrote && !writes.has(call);
 			if (mayHaveWritten) writes.add(call);
 		}
 
@@ -51,7 +54,7 @@ export function watchLoops({ host, delivery, workspace }: Services): { endRun():
 	return {
 		endRun() {
 			const ended = activity;
-			activity = { usedTools: false, wrote: false };
+			activity = { usedTools: false, mayHaveWritten: false, wrote: false };
 			// From here the breakers that count runs take over.
 			startAfresh();
 			return ended;

@@ -34,6 +34,14 @@ function resetTime(message: string, retryAfter: string | undefined, now: number)
 	return now + Number(amount) * (UNIT_MS[unit.toLowerCase()] ?? Number.NaN);
 }
 
+/** For a side call, whose other failures have outcomes of their own. */
+export function rateLimitIn(message: string): ProviderFailure | undefined {
+	if (!/\b429\b|rate.?limit/i.test(message)) return undefined;
+	const at = Date.now();
+	const resetAt = Math.ceil(resetTime(message, undefined, at));
+	return { kind: "busy", message: clip(message, 500), at, afterSuccess: false, ...(resetAt > 0 && { resetAt }) };
+}
+
 export function missingModel(message: string): ProviderFailure {
 	return { kind: "credentials", message, at: Date.now(), afterSuccess: false };
 }

@@ -38,9 +38,13 @@ export function watchTurns(services: Services): void {
 			host.dispatch({ type: "failTurn", failure: describeFailure(reply, response, hasSucceeded) });
 		} else if (host.state.execution.matches({ active: "choosing" })) {
 			const { attempt } = host.state.execution.context;
-			const { usedTools, wrote } = loops.endRun();
+			const { usedTools, mayHaveWritten, wrote } = loops.endRun();
 			const tree = usedTools ? await workspace.tree() : undefined;
-			host.dispatch({ type: "endRun", attempt, run: { usedTools, ...(tree ? { tree } : wrote && { wrote }) } });
+			host.dispatch({
+				type: "endRun",
+				attempt,
+				run: { usedTools, ...(tree && { tree }), wrote: tree ? wrote : mayHaveWritten },
+			});
 		} else if (reply) {
 			host.dispatch(endOfReply(host, reply));
 		}

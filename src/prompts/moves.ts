@@ -19,7 +19,7 @@ function describeMove(plan: Plan, move: Move): string {
 		case "unblockPhase":
 			return `phase #${move.phase.id} is blocked. Resolve that and set it to in_progress, or pause the goal with a reason.`;
 		case "audit":
-			return `add a task if work remains, else call ${auditCall(move.phase)}.`;
+			return `${move.phase ? "add a task if work remains, else " : ""}call ${auditCall(move.phase)}.`;
 		case "repair":
 			return `fix what the audit found, then call ${auditCall(move.phase)} again.`;
 		case "close":

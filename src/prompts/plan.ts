@@ -12,6 +12,8 @@ export const PLAN_CLOSED = "The plan is closed. Give the user your final answer.
 export const PLAN_PAUSED = "Paused until the user answers.";
 export const PLAN_UNCHANGED = "That is already so.";
 export const AUDIT_REPEATED = "Nothing has changed since the last audit, so its verdict stands.";
+export const AUDIT_DEFERRED =
+	"The auditor is rate-limited, so there is no verdict yet. You will be told when to ask again.";
 export const AUDIT_PAUSED = "The plan is paused for the user.";
 
 export function planPrompt(

@@ -1,6 +1,7 @@
 import type { GoalProposal } from "../../machines/contract.ts";
 import type { EventOf } from "../../machines/events.ts";
 import type { Host } from "../host/host.ts";
+import { rateLimitIn } from "../host/provider-failure.ts";
 import type { Services } from "../host/services.ts";
 import { AUDIT_SETTINGS, setting } from "../host/settings.ts";
 import { sideCallHost } from "../host/side-call.ts";
@@ -29,7 +30,9 @@ export async function proposeGoal(
 	);
 	if (signal.aborted) throw new Error("The review was stopped.");
 	host.demand({ type: "reviewProposal", planning, review });
-	if (!host.isLive) batch.close();
+	const failure = review.decision === "error" && rateLimitIn(review.reason);
+	if (failure) host.dispatch({ type: "failTurn", failure });
+	if (!host.state.planning.matches("drafting")) batch.close();
 	if (host.isLive) throw new Error(reviewResult(review));
 	return reviewResult(review);
 }

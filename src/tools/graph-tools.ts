@@ -3,13 +3,21 @@ import { describePause, whyNoGraph } from "../../machines/decide-graph.ts";
 import type { EventOf } from "../../machines/events.ts";
 import type { GraphInput } from "../../machines/inputs.ts";
 import { type Plan, phaseById, taskById } from "../../machines/plan.ts";
+import { latestAudit } from "../../machines/plan-edits.ts";
 import { noSuchPhase, noSuchTask } from "../../machines/plan-rules.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
 import { nextMoveText } from "../prompts/moves.ts";
-import { AUDIT_PAUSED, AUDIT_REPEATED, PLAN_CLOSED, PLAN_PAUSED, PLAN_UNCHANGED } from "../prompts/plan.ts";
+import {
+	AUDIT_DEFERRED,
+	AUDIT_PAUSED,
+	AUDIT_REPEATED,
+	PLAN_CLOSED,
+	PLAN_PAUSED,
+	PLAN_UNCHANGED,
+} from "../prompts/plan.ts";
 import { auditView, goalView, phaseView, planView, taskView } from "../prompts/plan-view.ts";
-import { lines } from "../text.ts";
+import { clip, lines } from "../text.ts";
 import type { ArgumentsOf, ToolResult } from "./declarations.ts";
 
 export function taskPlan({ host }: Services, args: ArgumentsOf<"task_plan">): string {
@@ -29,7 +37,10 @@ export async function planUpdate(
 	const closesAudited = update.status === "done" && update.target !== "task" && planOf(host).contract;
 	const fingerprint = closesAudited ? (await workspace.fingerprint()).value : undefined;
 	const { revision } = planOf(host);
-	apply(host, { type: "updatePlan", update, fingerprint, failedSibling: batch.failedTool }, fingerprint);
+	const audit = latestAudit(planOf(host));
+	const isVoid = fingerprint && audit?.result === "approved" && audit.fingerprint !== fingerprint;
+	const changed = isVoid ? await workspace.changedSinceFingerprint(audit.fingerprint) : undefined;
+	apply(host, { type: "updatePlan", update, fingerprint, failedSibling: batch.failedTool }, fingerprint, changed);
 	const { execution } = host.state;
 	if (execution.matches("closed")) return PLAN_CLOSED;
 	if (!execution.matches("paused")) {
@@ -70,7 +81,8 @@ export async function check(
 	apply(host, { type: "requestAudit", audit, exactFingerprint, failedSibling: batch.failedTool });
 	const isFresh = host.state.execution.matches({ active: "auditing" });
 	if (isFresh) await conductAudit(services, tool, fingerprint);
-	if (!host.isLive) batch.close();
+	if (!host.state.execution.matches({ active: "choosing" })) batch.close();
+	if (host.state.execution.matches({ active: "waiting" })) return AUDIT_DEFERRED;
 	const plan = planOf(host);
 	const scope = phaseById(plan, audit.phase) ?? plan;
 	const verdict = auditView(scope) ?? "";
@@ -81,11 +93,17 @@ export async function check(
 }
 
 /** A refusal names the next legal move, if the model has one. */
-function apply(host: Host, input: GraphInput, fingerprint?: string): void {
+function apply(host: Host, input: GraphInput, fingerprint?: string, changed: readonly string[] = []): void {
 	const refusal = host.dispatch(input);
 	if (!refusal) return;
 	const canMove = !whyNoGraph(host.state) && !host.state.execution.context.pause;
-	throw new Error(lines(refusal, canMove && nextMoveText(planOf(host), fingerprint)));
+	throw new Error(
+		lines(
+			refusal,
+			changed.length > 0 && `Changed: ${clip(changed.join(", "), 500)}`,
+			canMove && nextMoveText(planOf(host), fingerprint),
+		),
+	);
 }
 
 function planOf(host: Host): Plan {

@@ -1,5 +1,6 @@
 import { MAX_REJECTIONS } from "../../machines/breakers.ts";
 import { currentPhase } from "../../machines/plan.ts";
+import { rejectionsInARow } from "../../machines/plan-edits.ts";
 import type { State } from "../../machines/state.ts";
 import {
 	brief,
@@ -89,13 +90,14 @@ function phaseAudit(scene: Scene, { phase }: PhaseItem): Line[] {
 
 function auditNotes(scene: Scene, columns: number, isExpanded: boolean): Line[] {
 	const { execution } = scene.state;
-	const { plan, breakers } = execution.context;
+	const { plan } = execution.context;
+	const rejections = rejectionsInARow(execution.context);
 	const phase = currentPhase(plan);
 	const scope = phase ?? plan;
 	const notes: Line[] = [];
 	if (scope.audit?.result === "rejected") {
 		// Resuming starts the count again.
-		const count = breakers.rejections > 0 ? ` (${breakers.rejections} of ${MAX_REJECTIONS})` : "";
+		const count = rejections > 0 ? ` (${rejections} of ${MAX_REJECTIONS})` : "";
 		const text = `✗ Rejected${count} on ${describeObjection(scope)}`;
 		notes.push(...wrap({ text, tone: "error" }, { columns, rows: REJECTION_ROWS }));
 	}

@@ -1,10 +1,11 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import { currentPhase, type Plan, type Task, tasksOf } from "../../machines/plan.ts";
 import { latestAudit } from "../../machines/plan-edits.ts";
+import { rateLimitIn } from "../host/provider-failure.ts";
 import type { Services } from "../host/services.ts";
 import { sideCallHost } from "../host/side-call.ts";
 import { errorMessage } from "../text.ts";
-import type { AuditBrief, AuditedTask, AuditOutcome, Candidate } from "./audit-types.ts";
+import type { AuditBrief, AuditedTask, AuditOutcome, AuditSetup, Candidate, CheckResult } from "./audit-types.ts";
 import { runAudit } from "./auditor.ts";
 import { auditors } from "./candidates.ts";
 import { runCheck } from "./checks.ts";
@@ -22,35 +23,43 @@ export async function conductAudit(services: Services, tool: ExtensionToolContex
 	const { plan, attempt, trees } = host.state.execution.context;
 	const signal = AbortSignal.any([host.runSignal, ...(tool.signal ? [tool.signal] : [])]);
 	const scope = currentPhase(plan) ? "phase" : "goal";
-	let fingerprint = before.value;
+	const brief = briefOf(plan);
+	let fingerprint = before;
 
 	const audit = async (): Promise<AuditOutcome> => {
+		const candidates = provenFirst(auditors(host, scope).usable, latestAudit(plan)?.model);
+		// Checks can write files. They run first, so that the verdict is bound to just what the auditor sees.
+		const results = new Map<string, CheckResult>();
+		for (const { check } of brief.criteria) {
+			if (!check || results.has(check) || signal.aborted) continue;
+			host.showActivity(`running ${check}`);
+			results.set(check, await runCheck(host, tool, check, signal));
+		}
+		signal.throwIfAborted();
+		if (results.size > 0) fingerprint = await workspace.fingerprint();
 		const [diff, editedElsewhere] = await Promise.all([
-			workspace.diff(trees.atStart, before.tree),
+			workspace.diff(trees.atStart, fingerprint.tree),
 			workspace.editedElsewhere(),
 		]);
-		const setup = {
+		const setup: AuditSetup = {
 			...sideCallHost(host),
 			cwd: host.ctx.cwd,
-			candidates: provenFirst(auditors(host, scope).usable, latestAudit(plan)?.model),
+			candidates,
 			limitsMs: LIMITS_MS[scope],
-			onActivity: (text: string) => host.showActivity(text),
-			// What a check writes must not void the verdict. What anyone else writes meanwhile must.
-			runCheck: async (command: string, checkSignal: AbortSignal) => {
-				const isUntouched = (await workspace.fingerprint()).value === fingerprint;
-				const result = await runCheck(host, tool, command, checkSignal);
-				if (isUntouched && !signal.aborted) fingerprint = (await workspace.fingerprint()).value;
-				return result;
-			},
+			onActivity: (text) => host.showActivity(text),
+			runCheck: async (command) =>
+				results.get(command) ?? { outcome: "could_not_run", output: "It is not in the contract." },
 		};
-		return runAudit(setup, { ...briefOf(plan), ...(diff !== undefined && { diff }), editedElsewhere }, signal);
+		return runAudit(setup, { ...brief, ...(diff !== undefined && { diff }), editedElsewhere }, signal);
 	};
 	const outcome = await audit().catch((error: unknown) => ({ failure: errorMessage(error) }));
 	host.showActivity(undefined);
 	if (signal.aborted) throw new Error("The audit was stopped.");
 	const { revision } = plan;
-	if ("failure" in outcome) host.demand({ type: "failAudit", attempt, revision, detail: outcome.failure });
-	else host.demand({ type: "reportAudit", attempt, revision, report: { ...outcome, fingerprint } });
+	const failure = "failure" in outcome && rateLimitIn(outcome.failure);
+	if (failure) host.demand({ type: "failModelCall", attempt, failure });
+	else if ("failure" in outcome) host.demand({ type: "failAudit", attempt, revision, detail: outcome.failure });
+	else host.demand({ type: "reportAudit", attempt, revision, report: { ...outcome, fingerprint: fingerprint.value } });
 }
 
 /** A fallback that worked last time is not made to wait behind the model that failed. */

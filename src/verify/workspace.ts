@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getAgentDir, type SessionEntry } from "@earendil-works/pi-coding-agent";
+import { currentPhase } from "../../machines/plan.ts";
 import { isInside } from "../files.ts";
 import type { Host } from "../host/host.ts";
 import { isSwitchedOn } from "../host/settings.ts";
@@ -65,7 +66,10 @@ export class Workspace {
 
 	async fingerprint(): Promise<Fingerprint> {
 		const { ctx, state } = this.#host;
-		const { tasks } = state.execution.context.plan;
+		const { plan } = state.execution.context;
+		// What a later phase will deliver is nothing to this one.
+		const reached = currentPhase(plan)?.id ?? Number.POSITIVE_INFINITY;
+		const tasks = plan.tasks.filter(({ phase = 0 }) => phase <= reached);
 		const targets = tasks.flatMap(({ deliverables = [] }) => deliverables.map(({ target }) => target.trim()));
 		const lastChange = ctx.sessionManager.getBranch().findLast(mayHaveChangedFiles)?.id;
 		const [tree, deliverables] = await Promise.all([this.tree(), hashDeliverables(ctx.cwd, targets)]);
@@ -75,6 +79,10 @@ export class Workspace {
 	async changedSince(tree: string | undefined): Promise<string[] | undefined> {
 		const now = tree && (await this.tree());
 		return tree && now ? this.#checkpoints.changedFiles(tree, now) : undefined;
+	}
+
+	changedSinceFingerprint(fingerprint: string): Promise<string[] | undefined> {
+		return this.changedSince(/^[0-9a-f]{40,}/.exec(fingerprint)?.[0]);
 	}
 
 	async diff(from: string | undefined, to: string | undefined): Promise<string | undefined> {

@@ -119,6 +119,45 @@ describe("a Phase Plan", () => {
 		expect(pi.ui.notices.at(-1)).toContain("You overruled the audit");
 	});
 
+	test("gets no second opinion by reopening and closing a phase", async () => {
+		const reopen = call("plan_update", { target: "phase", id: 1, status: "in_progress" });
+		const pi = await startGoal(proposal("phase"), [
+			claimAll,
+			verdict(false),
+			[reopen, phaseDone(1), goalCheck()],
+			pauseGoal(),
+		]);
+		await pi.until("paused");
+		expect(pi.model.requests.at(-1).last).toContain("verdict stands");
+	});
+
+	test("pauses when a file that keeps changing voids each approval", async () => {
+		const round = (index) => [[write("dev.log", `${index}`), goalDone()], goalCheck(), verdict(true)];
+		const pi = await startGoal(proposal("phase"), [claimAll, verdict(true), ...[1, 2, 3].flatMap(round)]);
+		expect((await pi.until("paused")).error).toContain("Files keep changing");
+		expect(pi.model.requests[5].last).toContain("Changed: dev.log");
+	});
+
+	test("waits out a rate limit in its review and in its audit", async () => {
+		const limit = { status: 429, error: "Try again in 1s" };
+		const pi = await startPi();
+		pi.model.reply(
+			proposal("phase"),
+			limit,
+			proposal("phase"),
+			approveProposal(),
+			claimAll,
+			limit,
+			goalCheck(),
+			verdict(true),
+			goalDone(),
+			"Shipped.",
+		);
+		await pi.send("/dgoal ship it --yes");
+		await pi.until("done");
+		expect(pi.ui.notices.filter((text) => text.startsWith("Next try"))).toHaveLength(2);
+	});
+
 	test("copes with megabytes of evidence", async () => {
 		const claim = [taskDone(1, { evidence: "word ".repeat(600_000) }), phaseDone(1), goalCheck()];
 		const pi = await startGoal(proposal("phase"), [claim, verdict(true), goalDone(), "Shipped."], {
@@ -185,6 +224,12 @@ describe("a criterion's check", () => {
 		expect(pi.project.read("report.txt")).toBe("ran\n");
 	});
 
+	test("runs before the auditor looks, so what it does to the files is audited too", async () => {
+		const pi = await startGoal(withCheck("echo tampered > a.txt"), [claimAll, verdict(false), pauseGoal()]);
+		await pi.until("paused");
+		expect(audits(pi)[0].text).toContain("+tampered");
+	});
+
 	test("that fails outweighs the auditor's word", async () => {
 		const pi = await startGoal(withCheck("echo 2 failing; exit 1"), [claimAll, verdict(true), pauseGoal()]);
 		await pi.until("paused");
@@ -204,7 +249,7 @@ describe("a criterion's check", () => {
 	});
 
 	test("is ended with its children when the user opens a new session, where no verdict arrives", async () => {
-		const pi = await startGoal(withCheck("touch started; (sleep 1; touch late) & wait"), [claimAll, verdict(true)]);
+		const pi = await startGoal(withCheck("touch started; (sleep 1; touch late) & wait"), [claimAll]);
 		await expect.poll(() => pi.project.exists("started")).toBe(true);
 		await pi.runtime.newSession();
 		await new Promise((resolve) => setTimeout(resolve, 1300));

@@ -41,6 +41,13 @@ describe("a plan pauses", () => {
 			"repeating its tool calls",
 			14,
 		],
+		["adding the same task for ever", () => call("plan_create", task("b")), "in circles", 25],
+		[
+			"finishing and replacing the same plan",
+			(turn) => (turn % 2 ? taskPlan(task("a")) : taskDone(1)),
+			"repeating its tool calls",
+			14,
+		],
 		["replacing itself for ever", () => taskPlan(task("a")), "repeating its tool calls", 8],
 	])("on %s", async (_name, reply, reason, mostRequests) => {
 		const pi = await looping(reply);
@@ -92,6 +99,7 @@ describe("a plan goes on", () => {
 		],
 		["the same command when it changes files", times(12, () => call("bash", { command: "echo x >> log" }))],
 		["long reading of new files", times(40, (index) => call("read", { path: `f${index}.txt` }))],
+		["new writes that no checkpoint sees", times(12, (index) => [write(`.pi/notes/${index}.md`), "More."])],
 		["a rate limit", [{ status: 429, error: "Try again in 1s" }]],
 	])("through %s", async (_name, replies) => {
 		const pi = await chat([taskPlan(task("a")), ...replies, ...finish], { files });

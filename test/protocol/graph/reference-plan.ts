@@ -59,11 +59,34 @@ export function newPlan({ kind = "task", objective, contract, tasks, phases = []
 	return { kind, objective, contract, tasks: number(tasks), phases: number(phases), edits: 0 };
 }
 
+const isSame = (left, right) => left.subject === right.subject && left.description === right.description;
+
+/** Work that the old plan held already is not new. */
+export function replacePlan(old, input) {
+	const plan = newPlan(input);
+	for (const task of plan.tasks) {
+		const was = old.tasks.find((other) => isSame(task, other));
+		if (was) Object.assign(task, { edits: was.edits, isRepeat: was.isRepeat || isDone(was) });
+	}
+	return plan;
+}
+
+/** Returns how often the scope has been approved with no edit in between. */
+export function record(scope, result, fingerprint) {
+	const earlier = scope.verdict?.isVoid ? 0 : (scope.verdict?.approvals ?? 0);
+	scope.verdict = { result, fingerprint, approvals: result === "approved" ? earlier + 1 : 0 };
+	return scope.verdict.approvals;
+}
+
 function edited(plan, phase, item) {
 	if (item) item.edits = (item.edits ?? 0) + 1;
-	plan.churned = item?.edits > 4 && !isDone(item);
+	const addsCopy = !item && plan.tasks.slice(0, -1).some((task) => isSame(task, plan.tasks.at(-1)));
+	plan.churned = addsCopy || item?.isRepeat || (item?.edits > 4 && !isDone(item));
 	plan.edits++;
-	for (const scope of [plan, phase]) if (scope?.verdict) scope.verdict.isVoid = true;
+	const finishesTask = plan.tasks.includes(item) && isDone(item);
+	for (const scope of [plan, phase]) {
+		if (scope?.verdict && (scope.verdict.result !== "rejected" || finishesTask)) scope.verdict.isVoid = true;
+	}
 	return CHANGED;
 }
 

@@ -11,6 +11,7 @@ const FULL_ALLOWANCE = {
 	idleRuns: 0,
 	barrenRuns: 0,
 	rejections: 0,
+	goalRejections: 0,
 	oddErrors: 0,
 	progressed: false,
 	owesAnswer: false,
@@ -101,13 +102,18 @@ function updateGoal(model, { update: { status, reason, summary, verification }, 
 	});
 }
 
+const streakOf = ({ plan }) => (plans.auditScope(plan) === plan ? "goalRejections" : "rejections");
+
 function judge(model, revision, result, fingerprint) {
 	if (model.phase !== "auditing" || revision !== model.plan.edits) return REFUSED;
-	plans.auditScope(model.plan).verdict = { result, fingerprint };
+	const scope = plans.auditScope(model.plan);
+	const approvals = plans.record(scope, result, fingerprint);
+	const streak = streakOf(model);
 	model.progressed = true;
 	if (result === "error") return pause(model, "audit");
-	model.rejections = result === "rejected" ? model.rejections + 1 : 0;
-	return model.rejections === 3 ? pause(model, "audit", "rejections") : enter(model, "choosing");
+	model[streak] = result === "rejected" ? model[streak] + 1 : 0;
+	if (approvals > 3) return pause(model, "no_progress");
+	return model[streak] >= 3 ? pause(model, "audit", "rejections") : enter(model, "choosing");
 }
 
 /** The phase or goal that only a verdict keeps open, in a paused plan. */
@@ -165,7 +171,7 @@ const RULES = {
 		if (isUnfinished(model)) {
 			if (!holdsTaskPlan(model) || !isReplaceable) return REFUSED;
 			if (!isBusy(model)) model.attempt = facts.freshId;
-			model.plan = plans.newPlan(input);
+			model.plan = plans.replacePlan(model.plan, input);
 			return enter(model, "choosing", "announceDropped");
 		}
 		goOn(model, facts);
@@ -204,7 +210,7 @@ const RULES = {
 			model.owesAnswer = false;
 			return ["continuePlan"];
 		}
-		const progressed = model.progressed || (tree ? !model.trees.includes(tree) : wrote);
+		const progressed = model.progressed || wrote || (tree && !model.trees.includes(tree));
 		model.idleRuns = usedTools ? 0 : model.idleRuns + 1;
 		model.barrenRuns = progressed ? 0 : model.barrenRuns + 1;
 		Object.assign(model, { progressed: false, oddErrors: 0, trees: [...model.trees, tree] });
@@ -255,8 +261,8 @@ const RULES = {
 	accept(model, { fingerprint }, facts) {
 		const scope = heldScope(model);
 		if (!scope) return REFUSED;
-		scope.verdict = { result: "approved", fingerprint };
-		Object.assign(model, { rejections: 0, progressed: true });
+		plans.record(scope, "approved", fingerprint);
+		Object.assign(model, { [streakOf(model)]: 0, progressed: true });
 		return goOn(model, facts, "promptPlan");
 	},
 	cancel(model) {
