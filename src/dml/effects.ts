@@ -1,13 +1,16 @@
+import type { Host } from "../host/host.ts";
 import { plainText } from "../text.ts";
-import type { EffectCall } from "./effect-call.ts";
-import type { TaskRequest } from "./engine/types.ts";
+import { EffectCall } from "./effect-call.ts";
+import type { Effect, TaskRequest } from "./engine/types.ts";
 import { performOperation } from "./operations.ts";
 import { takeTurn } from "./task-turn.ts";
 import { performFileEffect } from "./workspace-files.ts";
 
 /** Does what the engine asked for. Every permission is checked on this side: a program can forge any request. */
-export async function performEffect(call: EffectCall): Promise<void> {
-	const { request } = call.effect;
+export async function performEffect(host: Host, effect: Effect, attempt: string, signal: AbortSignal): Promise<void> {
+	if (signal.aborted) return;
+	const call = new EffectCall(host, effect, attempt, signal);
+	const { request } = effect;
 	switch (request.kind) {
 		case "clock":
 			return call.settle("clock", "get_time", { ok: true, value: Date.now() / 1000 });

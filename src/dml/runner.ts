@@ -2,11 +2,8 @@ import { isPlanFile, type Program } from "../../machines/program.ts";
 import type { EffectRecord } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
 import { errorMessage, lines } from "../text.ts";
-import { EffectCall } from "./effect-call.ts";
-import { performEffect } from "./effects.ts";
 import { loadProgram } from "./engine/engine.ts";
-import type { Effect, EffectResult, Engine, Outcome } from "./engine/types.ts";
-import { withoutReply } from "./task-turn.ts";
+import type { Effect, EffectResult, Engine, Json, Outcome } from "./engine/types.ts";
 import { Trace } from "./trace.ts";
 
 /** Keeps an engine in step with the journal. Starting and resuming are the same: replay what is there, then go live. */
@@ -47,6 +44,7 @@ class ProgramRun {
 	readonly #attempt: string;
 	readonly #trace: Trace;
 	#engine: Engine | undefined;
+	#effects: Promise<typeof import("./effects.ts")> | undefined;
 	#waitingFor: Effect | undefined;
 	#unprinted: string[] = [];
 
@@ -82,7 +80,10 @@ class ProgramRun {
 		} else if (this.#host.state.execution.matches({ active: "evaluating" })) {
 			this.#flushOutput();
 			this.#trace.asked(effect);
-			this.#host.spawn(() => performEffect(new EffectCall(this.#host, effect, this.#attempt, this.signal)));
+			this.#host.spawn(async () => {
+				this.#effects ??= import("./effects.ts");
+				await (await this.#effects).performEffect(this.#host, effect, this.#attempt, this.signal);
+			});
 		}
 	}
 
@@ -154,8 +155,11 @@ class ProgramRun {
 	}
 }
 
+/** A model turn's reply is journaled only for the next turn, and the engine has no use for it. */
 function forEngine({ kind, result }: EffectRecord): EffectResult {
-	return kind === "task" ? withoutReply(result as EffectResult) : (result as EffectResult);
+	if (kind !== "task" || !result.ok) return result as EffectResult;
+	const { reply: _, ...value } = result.value as { [key: string]: Json };
+	return { ok: true, value };
 }
 
 function conclude(

@@ -53,13 +53,6 @@ export async function takeTurn(
 	return { ok: true, value: { effect, calls, reply: reply as unknown as Json } };
 }
 
-/** What the engine is given of a turn. The reply itself is only for the next turn. */
-export function withoutReply(result: EffectResult): EffectResult {
-	if (!result.ok) return result;
-	const { reply: _, ...value } = result.value as { [key: string]: Json };
-	return { ok: true, value };
-}
-
 function whyGiveUp(request: TaskRequest, replies: readonly AssistantMessage[]): string | undefined {
 	if (replies.length >= MAX_TURNS) return `The model did not finish in ${MAX_TURNS} turns.`;
 	const recent = replies.slice(-MAX_FUTILE_TURNS).map((reply) => readCalls(request, reply));

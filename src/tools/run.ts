@@ -1,10 +1,7 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { Services } from "../host/services.ts";
-import { dcRunTool } from "./dc-run.ts";
 import type { ArgumentsOf, ToolName, ToolResult } from "./declarations.ts";
-import { proposeGoal } from "./goal-proposal.ts";
 import { check, planCreate, planRead, planUpdate, taskPlan } from "./graph-tools.ts";
-import { commitPlan, reportStep } from "./program-tools.ts";
 
 /** Throws to refuse. */
 type Handler<Name extends ToolName> = (
@@ -18,13 +15,15 @@ const HANDLERS: { [Name in ToolName]: Handler<Name> } = {
 	plan_create: planCreate,
 	plan_read: planRead,
 	plan_update: planUpdate,
-	phase_plan: (services, args, { signal }) => proposeGoal(services, "phase", args, signal),
-	goal_plan: (services, args, { signal }) => proposeGoal(services, "goal", args, signal),
+	phase_plan: async (services, args, { signal }) =>
+		(await import("./goal-proposal.ts")).proposeGoal(services, "phase", args, signal),
+	goal_plan: async (services, args, { signal }) =>
+		(await import("./goal-proposal.ts")).proposeGoal(services, "goal", args, signal),
 	phase_check: (services, { phaseId }, tool) => check(services, { phase: phaseId }, tool),
 	goal_check: (services, claim, tool) => check(services, { claim }, tool),
-	dc_plan_commit: commitPlan,
-	dc_run: dcRunTool,
-	dc_step_report: reportStep,
+	dc_plan_commit: async (services, args) => (await import("./program-tools.ts")).commitPlan(services, args),
+	dc_run: async (services, args, tool) => (await import("./dc-run.ts")).dcRunTool(services, args, tool),
+	dc_step_report: async (services, args) => (await import("./program-tools.ts")).reportStep(services, args),
 };
 
 /** pi has checked `args` against the tool's schema. */
