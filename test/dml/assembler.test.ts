@@ -4,6 +4,7 @@ import { assemble } from "../../src/dml/assembler.ts";
 import { loadProgram } from "../../src/dml/engine/engine.ts";
 import { readMetadata } from "../../src/dml/metadata.ts";
 import { outlineOf } from "../../src/dml/outline.ts";
+import { runProgram } from "../support/dml-program.ts";
 
 const NASTY = [
 	'"',
@@ -50,19 +51,9 @@ const PROVENANCE = { createdAt: "now", model: "a/b", tools: [], skills: [] };
 
 async function run(source, answer) {
 	const engine = await loadProgram("p.dml", source);
-	const requests = [];
-	const outcome = await engine.run({
-		args: [],
-		params: {},
-		memory: [],
-		seed: 1,
-		gasLimit: 100_000,
-		replay: [],
-		skipOutputs: 0,
-		onOutput: () => {},
-		onLog: () => {},
-		onEffect: ({ request }) => engine.reply(answer(request, requests.push(request) - 1)),
-	});
+	engine.close();
+	expect(engine.warnings).toEqual([]);
+	const { requests, outcome } = await runProgram(source, ({ request, index }) => answer(request, index));
 	return { requests, outcome, outline: outlineOf(engine.calls) };
 }
 

@@ -315,7 +315,8 @@ describe.concurrent("loading", () => {
 				exec(run("ls", [X]), _).`,
 		);
 		engine.close();
-		expect(engine.calls).toEqual([
+		expect(engine.calls[1]).toMatchObject({ file: "plan.dml", column: 10 });
+		expect(engine.calls.map(({ file: _, column: __, ...call }) => call)).toEqual([
 			{ line: 3, kind: "output", text: "Step {X}" },
 			{ line: 4, kind: "exec", operation: "step", args: { tools: ["read"], instruction: null } },
 			{ line: 5, kind: "task", text: "Sum up" },
@@ -337,7 +338,7 @@ describe.concurrent("loading", () => {
 			"plan.dml:1:1: answer/1 is built in and cannot be redefined; give yours another name",
 			"plan.dml:1:1: the program has no agent_main with 0 to 3 arguments",
 			expect.stringContaining("plan.dml:2:9: {Typo} is neither a variable"),
-			"plan.dml:3:14: mian/1 is not defined",
+			"plan.dml:3:14: mian/1 is not defined; did you mean main?",
 			"plan.dml:3:35: main/1 is not defined, but main/0 is",
 		]);
 	});
@@ -349,13 +350,9 @@ describe.concurrent("loading", () => {
 
 	test("refuses what is not supported, line by line", async () => {
 		const lines = [
-			'tool(shout(A, A), "Shout") :- true.',
-			':- consult("lib.dml").',
-			':- use_module("lib.dml").',
-			'a :- open("f", read, _).',
-			'b :- \\+ exists_file("f").',
-			'c :- input("Name?", _).',
-			"d :- with_tools([], true).",
+			'a :- see("f").',
+			"b :- use_module(library(chr)).",
+			"c :- with_rollback(true).",
 			'agent_main :- holds("state", "Done?").',
 		];
 		expect(await problems(lines.join("\n"))).toEqual(
@@ -377,7 +374,7 @@ describe.concurrent("limits hold under a catch-all", () => {
 		["16 MB", 'format(string(S), "~*c", [1000000, 0\'x]), repeat, output(S), fail'],
 		["JavaScript", 'G =.. [js_run_script, "1"], system:G'],
 		["exit", "G =.. [halt, 3], system:G"],
-		["not supported", "G =.. [exists_file, a], G"],
+		["not supported", "G =.. [size_file, a, _], G"],
 	] as const)("%s: %s", async ([limit, goal, gasLimit = 100_000]) => {
 		const { outcome } = await run(`agent_main :- catch((${goal}), _, true), answer(escaped).`, { gasLimit });
 		expect(outcome).toEqual(failedWith(limit));
@@ -412,12 +409,14 @@ describe("stopping", () => {
 
 	test("an abort rejects a load and closes a run", async () => {
 		const loading = new AbortController();
-		const loaded = loadProgram("plan.dml", "agent_main.", loading.signal);
+		const loaded = loadProgram("plan.dml", "agent_main.", { signal: loading.signal });
 		loading.abort();
 		await expect(loaded).rejects.toThrow("aborted");
 
 		const running = new AbortController();
-		const engine = await loadProgram("plan.dml", "agent_main :- output(a), repeat, fail.", running.signal);
+		const engine = await loadProgram("plan.dml", "agent_main :- output(a), repeat, fail.", {
+			signal: running.signal,
+		});
 		expect(await engine.run({ ...defaults, onOutput: () => running.abort() })).toEqual({ kind: "closed" });
 	});
 

@@ -1,5 +1,5 @@
 import { loadProgram } from "../../src/dml/engine/engine.ts";
-import type { Effect, EffectResult, Json, RunOptions } from "../../src/dml/engine/types.ts";
+import type { Effect, EffectResult, Json, LoadOptions, RunOptions } from "../../src/dml/engine/types.ts";
 
 export const ok = (value: Json): EffectResult => ({ ok: true, value });
 
@@ -8,8 +8,9 @@ export async function runProgram(
 	source: string,
 	respond: (effect: Effect) => EffectResult,
 	options: Partial<RunOptions> = {},
+	loading: LoadOptions = {},
 ) {
-	const engine = await loadProgram("plan.dml", source);
+	const engine = await loadProgram("plan.dml", source, loading);
 	const outputs: string[] = [];
 	const logs: string[] = [];
 	const journal: (Effect & { result: EffectResult })[] = [];

@@ -3,6 +3,8 @@ import type { Effect, ExecRequest, Outcome } from "./types.ts";
 /** Each counter is the first item of an array over shared memory. */
 export interface WorkerData {
 	source: string;
+	/** This run only repeats a failed one, noting each goal, to find where it threw. */
+	isLocating: boolean;
 	/** Raised by the host after each message it posts, to wake the worker. */
 	posted: Int32Array;
 	/** Raised by the worker at each effect, replayed ones included, for the watchdog. */
@@ -25,9 +27,17 @@ type FoundCall =
 	| { kind: "task"; text?: string }
 	| { kind: "exec"; operation: string; args: ExecRequest["args"] };
 
+interface Remark {
+	offset: number;
+	message: string;
+}
+
 type Report =
-	| { type: "loaded"; calls: { offset: number; call: FoundCall }[] }
-	| { type: "refused"; problems: { offset: number; message: string }[] }
+	| { type: "loaded"; calls: { offset: number; call: FoundCall }[]; warnings: Remark[] }
+	| { type: "refused"; problems: Remark[] }
+	| { type: "include"; path: string }
+	| { type: "source"; path: string; text: string }
+	| { type: "thrown"; from: number | null; to: number | null }
 	| { type: "output" | "log"; text: string }
 	| { type: "ended"; outcome: Outcome };
 

@@ -13,7 +13,7 @@ export function cleanSource(file: string, source: string): string {
 }
 
 /** Turns Prolog's offsets, which count code points, into lines and columns that start at 1. */
-export function createLocator(source: string): (offset: number) => { line: number; column: number } {
+function createLocator(source: string): (offset: number) => { line: number; column: number } {
 	const lineStarts: number[] = [];
 	let length = 0;
 	for (const line of source.split("\n")) {
@@ -30,4 +30,41 @@ export function createLocator(source: string): (offset: number) => { line: numbe
 		}
 		return { line: low + 1, column: offset - (lineStarts[low] ?? 0) + 1 };
 	};
+}
+
+/** Prolog numbers the characters of the Nth consulted file from N times this. */
+const SOURCE_STRIDE = 2 ** 23;
+
+interface Place {
+	readonly file: string;
+	readonly line: number;
+	readonly column: number;
+}
+
+/** The program's file and those that it consults, in the order that they were read. */
+export class Sources {
+	readonly #files: { file: string; text: string; locate?: ReturnType<typeof createLocator> }[] = [];
+
+	add(file: string, text: string): void {
+		this.#files.push({ file, text });
+	}
+
+	locate(offset: number): Place {
+		const source = this.#files[Math.floor(offset / SOURCE_STRIDE)] ?? { file: "", text: "" };
+		source.locate ??= createLocator(source.text);
+		return { file: source.file, ...source.locate(offset % SOURCE_STRIDE) };
+	}
+
+	/** `file:line:column: message`, on one line. */
+	describe(offset: number, message: string): string {
+		const { file, line, column } = this.locate(offset);
+		return `${file}:${line}:${column}: ${message.replace(/\s*\n\s*/g, " ")}`;
+	}
+
+	excerpt(from: number, to: number): string {
+		const text = this.#files[Math.floor(from / SOURCE_STRIDE)]?.text ?? "";
+		return Array.from(text)
+			.slice(from % SOURCE_STRIDE, to % SOURCE_STRIDE)
+			.join("");
+	}
 }

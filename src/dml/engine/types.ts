@@ -17,8 +17,7 @@ export interface ProgramTool {
 
 /** What one model turn gives the program: the task's outputs, or calls to run before the next turn. */
 export type TurnValue =
-	| { outputs: { [name: string]: Json } }
-	| { effect: number; calls: { name: string; args: string[] }[] };
+	{ outputs: { [name: string]: Json } } | { effect: number; calls: { name: string; args: string[] }[] };
 
 /** One model turn of `task/N` or `prompt/N`. Its value is a `TurnValue`; the host ends a task that goes on too long. */
 export interface TaskRequest {

@@ -14,7 +14,7 @@ const NEWLINE = 10;
 if (!parentPort) throw new Error("This file runs only as a worker.");
 const host = parentPort;
 /** @type {WorkerData} */
-const { source, posted, progress } = workerData;
+const { source, isLocating, posted, progress } = workerData;
 
 /** @type {StartMessage | undefined} */
 let run;
@@ -110,7 +110,12 @@ function handle(frame) {
 			run = /** @type {StartMessage} */ (receive());
 			return replyToProlog(run.term);
 		case "refused":
+		case "source":
+		case "thrown":
 			return post(frame);
+		case "include":
+			post(frame);
+			return replyToProlog(/** @type {ReplyMessage} */ (receive()).term);
 		case "output":
 			countPrinted(1, Buffer.byteLength(frame.text));
 			if (outputCount++ >= (run?.skipOutputs ?? 0)) post(frame);
@@ -176,4 +181,4 @@ const runtime = new URL("./prolog/", import.meta.url);
 swipl.FS.mkdir("/runtime");
 for (const name of readdirSync(runtime)) swipl.FS.writeFile(`/runtime/${name}`, readFileSync(new URL(name, runtime)));
 swipl.FS.writeFile("/program.dml", source);
-swipl.prolog.call("load_files('/runtime/boot.pl', []), dml_runtime:boot");
+swipl.prolog.call(`nb_setval(dml_locating, ${isLocating}), load_files('/runtime/boot.pl', []), dml_runtime:boot`);

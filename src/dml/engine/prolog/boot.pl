@@ -8,7 +8,7 @@
 boot :-
 	load_parts([
 		bridge, errors, gas, reader, declarations, template, compiler, static_calls, unsupported, builtins, tasks,
-		tools, files, main
+		tools, files, consult, advice, main
 	]),
 	main.
 

@@ -34,6 +34,8 @@ compile_term((Left0 => Body0), Position, Scope, clause(Offset, Clause)) :- !,
 	;	Clause = (Left0 => Body)
 	),
 	compile_goal(Body0, BodyPosition, Scope, Body).
+% A tool with no body offers nothing.
+compile_term(Fact, _, _, directive(true, true)) :- tool_declaration(Fact, _, _), !.
 compile_term(Fact, _, Scope, Compiled) :- compile_term((Fact :- true), _, Scope, Compiled).
 
 tool_declaration(Declaration, Head, Description) :-
@@ -47,7 +49,16 @@ input_name(Names, Input, Name, Number, Next) :-
 
 compile_goal(Goal0, Position, Scope, Goal) :-
 	phrase(closure(Goal0, 0, Position, Scope, Goal1), Goals, [Goal1]),
-	conjunction(Goals, Goal).
+	conjunction(Goals, Plain),
+	marked(Goal0, Position, Scope, Plain, Goal).
+
+% Only in the replay that looks for the place of an error, so that an ordinary run pays nothing for it.
+marked(Written, Position, scope(_, _, certain), Plain, (nb_setval(dml_at, From-To), Plain)) :-
+	nb_current(dml_locating, true),
+	nonvar(Position),
+	\+ ( callable(Written), functor(Written, Name, _, _), memberchk(Name, [',', ;, '|', ->, *->, !, true]) ),
+	arg(1, Position, From), arg(2, Position, To), integer(From), integer(To), !.
+marked(_, _, _, Goal, Goal).
 
 conjunction([Goal], Goal) :- !.
 conjunction([Goal|Goals], (Goal, Rest)) :- conjunction(Goals, Rest).
@@ -62,6 +73,9 @@ closure(Goal0, Extra, Position, scope(Names, Outer, Certainty), Goal) -->
 located_closure(Goal, _, _, scope(_, Offset, _), Goal) -->
 	{ \+ callable(Goal) }, !,
 	{ report(Offset, "~q is not a goal", [Goal]) }.
+located_closure(Goal, 0, _, scope(_, _, certain), dml_runtime:consult_now(Files)) -->
+	{ consults(Goal, Files), \+ own(consult, 1) }, !,
+	{ note_run_time_consult }.
 located_closure(Module:Goal0, Extra, Position, Scope, Module:Goal) --> !,
 	(	{ Module == user }
 	->	{ argument_position(Position, 2, Inner) }, closure(Goal0, Extra, Inner, Scope, Goal)
@@ -97,8 +111,8 @@ arguments([Argument0|Arguments0], Index, Modes, Position, Scope, [Argument|Argum
 	argument(Mode, Argument0, Inner, Scope, Argument),
 	arguments(Arguments0, Next, Modes, Position, Scope, Arguments).
 
-argument(_, Variable, _, _, Variable) --> { var(Variable) }, !.
 argument(0, Goal0, Position, Scope, Goal) --> !, { compile_goal(Goal0, Position, Scope, Goal) }.
+argument(_, Variable, _, _, Variable) --> { var(Variable) }, !.
 argument(Extra, Goal0, Position, Scope, Goal) --> { integer(Extra) }, !, closure(Goal0, Extra, Position, Scope, Goal).
 argument(inferred(Extra), Goal0, Position, scope(Names, Offset, _), Goal) -->
 	{ callable(Goal0), Goal0 \= [_|_] }, !,
@@ -160,6 +174,7 @@ is_defined(_, call, _) :- !.
 is_defined(_, '|', 2) :- !.
 is_defined(Module, Name, Arity) :- functor(Head, Name, Arity), predicate_property(Module:Head, defined).
 
+report_unknown_calls(_) :- consults_at_run_time, !.
 report_unknown_calls(Items) :-
 	forall(
 		(	bagof(Offset, unknown_call(Name/Arity, Offset), Offsets),
@@ -169,11 +184,14 @@ report_unknown_calls(Items) :-
 		),
 		(	own(Name, Other)
 		->	report(Offset, "~q is not defined, but ~q is", [Name/Arity, Name/Other])
-		;	report(Offset, "~q is not defined", [Name/Arity])
+		;	predicate_suggestion(Name, Advice), report(Offset, "~q is not defined~w", [Name/Arity, Advice])
 		)).
 
 % Written holds the arguments as in the source, before dict access was moved out of them.
 builtin_arguments(Name, Arity, _, _, Arguments, Arguments) :- own(Name, Arity), !.
+builtin_arguments(Name, 2, [Tools|_], scope(_, Offset, _), Arguments, Arguments) :-
+	memberchk(Name, [with_tools, without_tools]), !,
+	note_scope(Tools, Offset).
 builtin_arguments(exec, 2, [Written|_], scope(_, Offset, _), Arguments, Arguments) :- !, note_exec(Offset, Written).
 builtin_arguments(Name, Arity, _, scope(Names, Offset, _), [Text0|Outputs], [Text|Outputs]) :-
 	takes_text(Name, Arity, Kind), !,
@@ -190,6 +208,7 @@ builtin_arguments(_, _, _, _, Arguments, Arguments).
 
 takes_text(task, Arity, task) :- Arity =< 5.
 takes_text(prompt, Arity, task) :- Arity =< 4.
+takes_text(input, 2, other).
 takes_text(output, 1, output).
 takes_text(yield, 1, output).
 takes_text(Name, 1, other) :- memberchk(Name, [answer, give_up, log, system, user]).

@@ -10,6 +10,7 @@ declare_predicates(Items) :-
 
 declare_clause((:- _), _) :- !.
 declare_clause((Declaration :- _), _) :- tool_declaration(Declaration, _, _), !.
+declare_clause(Fact, _) :- tool_declaration(Fact, _, _), !.
 declare_clause(Clause, Position) :-
 	clause_parts(Clause, Head, Body),
 	offset(Position, 0, Offset),
@@ -28,7 +29,7 @@ clause_parts(Head, Head, true).
 
 declare_own(Name, Arity, _) :- own(Name, Arity), !.
 declare_own(Name, Arity, _) :-
-	\+ memberchk(Name/Arity, [answer/1, give_up/1, exec/2]),
+	\+ memberchk(Name/Arity, [answer/1, give_up/1, exec/2, open/3, open/4, close/1, close/2]),
 	% Prolog's hooks in `user` must stay as they are.
 	(	current_predicate(user:Name/Arity), functor(Head, Name, Arity), predicate_property(user:Head, multifile)
 	->	assertz(changeable(Name, Arity))

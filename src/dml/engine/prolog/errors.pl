@@ -7,13 +7,30 @@ message_text(Format, Arguments, Text) :-
 	numbervars(Copy, 0, _, [singletons(true)]),
 	format(string(Text), Format, Copy).
 
-end_with_error(Error) :- without_gas((error_text(Error, Message), end_run(_{kind: error, message: Message}))).
+end_with_error(Error) :-
+	without_gas((
+		error_text(Error, Message),
+		(	subsumes_term(dml_error_at(_, _), Error) -> arg(1, Error, From), To = From
+		;	nb_current(dml_at, From-To) -> true
+		;	From = null, To = null
+		),
+		send(_{type: thrown, from: From, to: To}),
+		end_run(_{kind: error, message: Message})
+	)).
 
 error_text(Error, Text) :-
 	describe_error(Error, Full),
 	(	sub_string(Full, 0, 2000, _, Start) -> string_concat(Start, "...", Text) ; Text = Full ).
 
 describe_error(dml_error(Message), Text) :- !, term_text(Message, Text).
+describe_error(dml_error_at(_, Message), Message) :- !.
+describe_error(Error, Text) :-
+	subsumes_term(error(existence_error(procedure, _), _), Error),
+	Error = error(existence_error(procedure, Qualified), _),
+	strip_module(Qualified, _, Name/Arity),
+	atom(Name), !,
+	predicate_suggestion(Name, Advice),
+	message_text("~q is not defined~w", [Name/Arity, Advice], Text).
 describe_error(out_of_gas(Units), Text) :- !,
 	message_text("The program ran out of gas: it reached its gasLimit of ~w thousand inferences between effects.",
 		[Units], Text).

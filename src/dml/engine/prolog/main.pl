@@ -26,7 +26,9 @@ load_program :-
 	foldl(mark_fallback, LastFirst, MarkedLastFirst, [], _),
 	reverse(MarkedLastFirst, Marked),
 	maplist(install, Marked),
+	report_unknown_tools,
 	\+ problem(_, _),
+	warn_about_backtracking(Items),
 	freeze_predicates,
 	refuse_unsupported_calls.
 
@@ -63,7 +65,11 @@ entry_arity(ArgumentCount, Arity) :-
 	\+ \+ source_rule(Head, _), !.
 
 run_program :-
-	\+ \+ ( static_calls(Calls), send(_{type: loaded, calls: Calls}) ),
+	\+ \+ (
+		static_calls(Calls),
+		findall(_{offset: Offset, message: Message}, warning(Offset, Message), Warnings),
+		send(_{type: loaded, calls: Calls, warnings: Warnings})
+	),
 	receive(_{args: Arguments, params: Params, memory: Messages, seed: Seed, gasLimit: Gas}),
 	forall(get_dict(Name, Params, Value), assertz(run_param(Name, Value))),
 	start_memory(Messages),

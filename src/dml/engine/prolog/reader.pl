@@ -16,7 +16,9 @@ read_items(In, Items) :-
 	;	Term == end_of_file
 	->	Items = []
 	;	offset(Position, Start, Offset),
-		(	reporting(Offset, read_item(Term, Position, Item, ItemPosition))
+		(	subsumes_term((:- _), Term), Term = (:- Directive), consults(Directive, Files)
+		->	(	reporting(Offset, consulted_items(Files, Consulted)) -> append(Consulted, Rest, Items) ; Items = Rest )
+		;	reporting(Offset, read_item(Term, Position, Item, ItemPosition))
 		->	Items = [item(Item, ItemPosition, Names)|Rest]
 		;	Items = Rest
 		),

@@ -1,17 +1,15 @@
 % What a program cannot use. Left alone, most of these would quietly act on the engine's empty file system.
 
-unsupported(": a program cannot load other files or this library", [
-	consult/1, '[|]'/2, ensure_loaded/1, use_module/1, use_module/2, load_files/1, load_files/2, include/1, reexport/1,
-	reexport/2, autoload/1, autoload/2
+unsupported(": load a library that the engine has, or a workspace file with consult/1", [
+	'[|]'/2, ensure_loaded/1, use_module/1, use_module/2, load_files/1, load_files/2, include/1, reexport/1, reexport/2,
+	autoload/1, autoload/2
 ]).
 unsupported(": use read_file/2, write_file/2 or open/3 on workspace files", [
-	see/1, tell/1, append/1, 
-	read_file_to_codes/3, read_file_to_terms/3, access_file/2, size_file/2,
-	time_file/2, same_file/2, read_link/3, directory_member/3, expand_file_name/2,
-	absolute_file_name/2, absolute_file_name/3, working_directory/2, chdir/1, 
-	ensure_directory/1, delete_directory_and_contents/1,
-	delete_directory_contents/1, rename_file/2, copy_file/2, copy_directory/2, link_file/3, chmod/2, csv_read_file/2,
-	csv_read_file/3, csv_write_file/2, csv_write_file/3, phrase_from_file/2, phrase_from_file/3
+	see/1, tell/1, append/1, read_file_to_codes/3, read_file_to_terms/3, access_file/2, size_file/2, time_file/2,
+	same_file/2, read_link/3, directory_member/3, expand_file_name/2, absolute_file_name/2, absolute_file_name/3,
+	working_directory/2, chdir/1, ensure_directory/1, delete_directory_and_contents/1, delete_directory_contents/1,
+	rename_file/2, copy_file/2, copy_directory/2, link_file/3, chmod/2, csv_read_file/2, csv_read_file/3,
+	csv_write_file/2, csv_write_file/3, phrase_from_file/2, phrase_from_file/3
 ]).
 unsupported(": a program has no standard input", [
 	read/1, read_term/2, get_char/1, get_code/1, get_byte/1, peek_char/1, peek_code/1, get_single_char/1
