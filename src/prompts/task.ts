@@ -16,6 +16,6 @@ export function taskMessage(text: string): string {
 export const TASK_COMPLAINTS = {
 	cutOff: "The reply was cut off. Send the call again with shorter values.",
 	finishedEarly: "Not recorded: read the other calls' results first, then call finish by itself.",
-	unknownTool: (names: readonly string[]) => `There is no such tool. You have: ${names.join(", ")}.`,
-	missingInput: (inputs: readonly string[]) => `This tool needs all of: ${inputs.join(", ")}.`,
+	unknownTool: (names: readonly string[]): string => `There is no such tool. You have: ${names.join(", ")}.`,
+	missingInput: (inputs: readonly string[]): string => `This tool needs all of: ${inputs.join(", ")}.`,
 };

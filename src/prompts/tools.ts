@@ -55,5 +55,5 @@ export const DC_RUN_DESCRIPTION =
 export const DC_RUN_RESULTS = {
 	disabled: "dc_run is disabled. Only the user can enable it, with /dc-tool enable.",
 	noAnswer: "The skill ended without an answer.",
-	stopped: (state: string) => `The skill did not finish (${state}).`,
+	stopped: (state: string): string => `The skill did not finish (${state}).`,
 };

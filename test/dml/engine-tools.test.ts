@@ -196,7 +196,7 @@ describe.concurrent("a scope", () => {
 
 	test("that names an unknown tool is an error", async () => {
 		const { outcome } = await run(`${tools}agent_main :- T = typo, without_tools([T], true).`);
-		expect(outcome).toEqual({ kind: "error", message: "typo is not a tool of this program; its tools are [a,b,c]" });
+		expect(outcome.message).toMatch(/^plan\.dml:4:25: typo is not a tool of this program; its tools are \[a,b,c\]/);
 	});
 });
 

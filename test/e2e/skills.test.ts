@@ -64,7 +64,11 @@ describe("a task with tools", () => {
 	test("streams into the widget, retries after a provider error, and can be cancelled", async () => {
 		const pi = await startPi({ files: { [`${SKILLS}/s.dml`]: source } });
 		const shown = [];
-		Object.defineProperty(pi.ui, "widget", { set: (lines) => shown.push(...(lines ?? [])) });
+		Object.defineProperty(pi.ui, "widget", {
+			set: (lines) => {
+				shown.push(...(lines ?? []));
+			},
+		});
 		pi.model.reply({ status: 429, error: "Try again in 1s" }, "Hm", HANG);
 		await pi.send("/dc-run s");
 		await expect.poll(() => pi.model.requests).toHaveLength(3);
