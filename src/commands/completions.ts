@@ -9,7 +9,7 @@ export function complete(name: CommandName, typed: string, cwd: string): Autocom
 	const before = typed.slice(0, typed.length - word.length);
 	const words = candidates(name, before.trim(), word, cwd);
 	// With a list open, Enter would pick from it instead of sending a command that is already whole.
-	if (words.length === 0 || words.includes(word)) return null;
+	if (words.length === 0 || words.some((each) => each === word || each.endsWith(`/${word}.dml`))) return null;
 	return words.map((label) => ({ value: before + label, label: oneLine(label) }));
 }
 

@@ -368,6 +368,7 @@ describe("the library", () => {
 
 	test.each([
 		["dc-run", "jo", ["plans/job.dml"]],
+		["dc-run", "job", undefined],
 		["dc-run", "job --context=b", ["job --context=branch"]],
 		["waymark", "re", ["resume", "retry"]],
 		["waymark", "resume --allow-d", ["resume --allow-drift"]],
@@ -375,6 +376,6 @@ describe("the library", () => {
 	])("/%s completes %j", async (name, typed, values) => {
 		const pi = await startPi({ files: planFile([]) });
 		const items = await pi.session.extensionRunner.getCommand(name).getArgumentCompletions(typed);
-		expect(items.map(({ value }) => value)).toEqual(values);
+		expect(items?.map(({ value }) => value)).toEqual(values);
 	});
 });
