@@ -369,6 +369,7 @@ describe.concurrent("limits hold under a catch-all", () => {
 	test.for([
 		["gasLimit", "repeat, catch_with_backtrace((repeat, fail), _, true), fail", 100],
 		["256 MB", "length(_, 20000000)"],
+		["256 MB", "numlist(1, 1000, L), repeat, assertz(big(L)), fail"],
 		["4 MB", 'format(string(S), "~*c", [5000000, 0\'x]), exec(a(S), _)'],
 		["100,000", "repeat, nl, fail"],
 		["16 MB", 'format(string(S), "~*c", [1000000, 0\'x]), repeat, output(S), fail'],
