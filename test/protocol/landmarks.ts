@@ -14,8 +14,8 @@ const STATES = Object.entries({ planning, execution }).flatMap(([name, machine])
 const ALL = [
 	...STATES.map(({ name, path }) => `${name} ${path}`),
 	...EVENT_SCHEMAS.map(({ properties }) => `event ${properties.type.const}`),
-	// Only a damaged journal is restarted.
-].filter((landmark) => landmark !== "event journal.restarted");
+	// These have tests of their own: damage.test.ts and consent.test.ts.
+].filter((landmark) => !["event journal.restarted", "event effect.began"].includes(landmark));
 
 const PROGRAMS_ONLY = [
 	/^execution (active\.(evaluating|working)|paused\.stuck|closed\.failed)$/,
