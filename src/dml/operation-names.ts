@@ -22,6 +22,13 @@ export function nameArguments(operation: OperationName, args: ExecRequest["args"
 	return Object.fromEntries(args.map((value, at) => [PARAMETERS[operation][at] ?? `#${at + 1}`, value]));
 }
 
+/** A pi step has further arguments, and checks them itself. */
+export function unknownArgument(operation: OperationName, args: Record<string, Json>): string | undefined {
+	const known = PARAMETERS[operation];
+	const unknown = operation === STEP_OPERATION ? undefined : Object.keys(args).find((name) => !known.includes(name));
+	return unknown && `${operation} has no argument ${unknown}. It takes ${known.join(", ")}.`;
+}
+
 /** The known name that `name` is likely a slip for. */
 export function nearName(name: string, known: readonly string[]): string | undefined {
 	const best = known.length > 0 ? closest(name, known) : undefined;

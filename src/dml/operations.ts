@@ -6,7 +6,14 @@ import { errorMessage, plainText } from "../text.ts";
 import { runCommand } from "./command.ts";
 import type { EffectCall } from "./effect-call.ts";
 import type { ExecRequest, Json } from "./engine/types.ts";
-import { isOperation, nameArguments, type OperationName, STEP_OPERATION, unknownOperation } from "./operation-names.ts";
+import {
+	isOperation,
+	nameArguments,
+	type OperationName,
+	STEP_OPERATION,
+	unknownArgument,
+	unknownOperation,
+} from "./operation-names.ts";
 import { readStepArguments, stepTitle } from "./step-request.ts";
 import { resolveInWorkspace } from "./workspace-path.ts";
 
@@ -26,7 +33,10 @@ const OPERATIONS: Record<OperationName, (call: EffectCall, args: Arguments) => P
 export async function performOperation(call: EffectCall, { operation, args }: ExecRequest): Promise<void> {
 	try {
 		if (!isOperation(operation)) throw new Error(unknownOperation(operation));
-		await OPERATIONS[operation](call, nameArguments(operation, args));
+		const named = nameArguments(operation, args);
+		const fault = unknownArgument(operation, named);
+		if (fault) throw new Error(fault);
+		await OPERATIONS[operation](call, named);
 	} catch (error) {
 		call.settle("exec", operation, { ok: false, reason: errorMessage(error) });
 	}
@@ -38,10 +48,9 @@ function listWorkspace(call: EffectCall, { path = "." }: Arguments): void {
 	call.settle("exec", `pi_workspace_list ${path}`, { ok: true, value: { path, entries, host: HOST } });
 }
 
-async function bash(call: EffectCall, { command, args = null, ...unknown }: Arguments): Promise<void> {
+async function bash(call: EffectCall, { command, args = null }: Arguments): Promise<void> {
 	const { host, signal } = call;
 	if (typeof command !== "string" || !command.trim()) throw new Error("command must be a text that is not blank.");
-	if (Object.keys(unknown).length > 0) throw new Error("It takes only command and args.");
 	if (args !== null && !(Array.isArray(args) && args.every((arg) => typeof arg !== "object"))) {
 		throw new Error("args must be a list of texts and numbers.");
 	}

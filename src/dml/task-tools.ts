@@ -1,14 +1,8 @@
-import {
-	type AssistantMessage,
-	contentText,
-	type Tool,
-	type ToolCall,
-	validateToolArguments,
-} from "@earendil-works/pi-ai";
+import { type AssistantMessage, contentText, type Tool, type ToolCall } from "@earendil-works/pi-ai";
 import { type TSchema, Type } from "typebox";
+import { Value } from "typebox/value";
 import { FINISH_DESCRIPTION, TASK_COMPLAINTS } from "../prompts/task.ts";
 import { errorMessage, headline } from "../text.ts";
-import { repairArguments } from "../tools/repair.ts";
 import type { EffectResult, Json, OutputType, ProgramTool, TaskRequest } from "./engine/types.ts";
 
 const FINISH = "finish";
@@ -44,17 +38,38 @@ export function readCalls(request: TaskRequest, reply: AssistantMessage): Readin
 	});
 }
 
-function readFinish(request: TaskRequest, call: ToolCall, reply: AssistantMessage): EffectResult {
-	if (call.arguments.success === false || call.arguments.success === "false") {
-		return {
-			ok: false,
-			reason: `The model said that it cannot do this. ${headline(contentText(reply.content), 300)}`.trim(),
-		};
+function readFinish({ outputs }: TaskRequest, { arguments: sent }: ToolCall, reply: AssistantMessage): EffectResult {
+	const success = typeof sent.success === "string" ? sent.success.toLowerCase() : sent.success;
+	if (!readValue("success", "boolean", success)) {
+		const why = headline(contentText(reply.content), 300);
+		return { ok: false, reason: `The model said that it cannot do this. ${why}`.trim() };
 	}
-	const finish = finishTool(request);
-	const args = repairArguments(finish.parameters, call.arguments) as ToolCall["arguments"];
-	const { outputs }: { outputs: Json } = validateToolArguments(finish, { ...call, arguments: args });
-	return { ok: true, value: { outputs } };
+	const values = readValue("outputs", "object", sent.outputs) as Record<string, unknown>;
+	const read = outputs.map(({ name, type }): [string, Json] => [name, readValue(name, type, values[name])]);
+	return { ok: true, value: { outputs: Object.fromEntries(read) } };
+}
+
+/**
+ * Converts only where nothing is lost: text that spells the value, and a number meant as text. pi's own validation
+ * would turn null into 0 and 3.7 into 3, and the program would take that for the model's answer.
+ */
+function readValue(name: string, type: OutputType, sent: unknown): Json {
+	const value = type !== "string" && typeof sent === "string" ? parseOrKeep(sent) : sent;
+	if (type === "string" && typeof value === "number") return `${value}`;
+	if (typeof type === "object" && Array.isArray(value)) {
+		return value.map((item, at) => readValue(`${name}[${at}]`, type.list, item));
+	}
+	const fits = Value.Check(schemaFor(type), value) && (type !== "integer" || Number.isSafeInteger(value));
+	if (!fits) throw new Error(TASK_COMPLAINTS.wrongType(name, JSON.stringify(schemaFor(type))));
+	return value as Json;
+}
+
+function parseOrKeep(text: string): unknown {
+	try {
+		return JSON.parse(text);
+	} catch {
+		return text;
+	}
 }
 
 /** Models send numbers and objects where a string is asked for, and get the case of a name wrong. */
@@ -88,5 +103,6 @@ function finishTool({ outputs }: TaskRequest): Tool {
 function schemaFor(type: OutputType): TSchema {
 	if (typeof type === "object") return Type.Array(schemaFor(type.list));
 	if (type === "list") return Type.Array(Type.Unknown());
-	return Type.Unsafe({ type });
+	const simple = { string: Type.String, integer: Type.Integer, number: Type.Number, boolean: Type.Boolean };
+	return type === "object" ? Type.Object({}, { additionalProperties: true }) : simple[type]();
 }

@@ -75,6 +75,11 @@ test.each(STATEMENTS.map(([name, , value], at) => [name, `${at}=${value}`]))("%s
 
 test.each([
 	["CLP(R) solves", ":- use_module(library(clpr)).\nagent_main :- { 2 * X = 3 }, answer(X).", { text: "1.5" }],
+	[
+		"JSON's library loads under its old name",
+		':- use_module(library(http/json)).\nagent_main :- atom_json_dict("[1]", L, []), answer(L).',
+		{ text: "[1]" },
+	],
 	["an answer cannot be caught", "agent_main :- catch(answer(a), _, true), answer(b).", { text: "a" }],
 	["an exception skips the fallback", "agent_main :- throw(x).\nagent_main :- answer(no).", { kind: "error" }],
 	[

@@ -78,6 +78,31 @@ describe("a task with tools", () => {
 	});
 });
 
+describe("a typed output", () => {
+	const source = 'agent_main :- task("Go", Text, integer(N), list(boolean(L)), object(O)), answer([Text, N, L, O.k]).';
+	const good = { Text: 7, N: "3", L: '[true, "false"]', O: { k: 1 } };
+
+	test.each([
+		[{ Text: null }, { N: null }, { N: 3.7 }],
+		[{ N: "12345678901234567891" }, { L: [null] }, { O: [] }],
+	])("that would lose its meaning goes back to the model: %j %j %j", async (...faults) => {
+		const pi = await runSkill(source, {
+			replies: [...faults.map((fault) => finish({ ...good, ...fault })), finish(good)],
+		});
+		expect((await pi.until("done")).answer).toBe("[7,3,[true,false],1]");
+		expect(pi.model.requests.slice(1).map(({ last }) => last.includes("missing or wrong"))).toEqual([
+			true,
+			true,
+			true,
+		]);
+	});
+
+	test("is not taken from a refusal, however that is spelt", async () => {
+		const pi = await runSkill(source, { replies: [call("finish", { success: "False", outputs: good })] });
+		expect((await pi.until("failed")).error).toContain("cannot do this");
+	});
+});
+
 describe("pi_bash", () => {
 	test("asks for each call, in both forms; declining fails the goal, and a non-zero exit does not", async () => {
 		const source = `agent_main :-
@@ -122,7 +147,7 @@ describe("pi_bash", () => {
 
 test("the other operations, input, and an operation from another host", async () => {
 	const source = `agent_main :-
-		exec(pi_workspace_list("d"), L), \\+ exec(pi_workspace_list("/etc"), _), \\+ exec(pi_workspace_list(".."), _),
+		exec(pi_workspace_list("d"), L), \\+ exec(pi_workspace_list("/etc"), _), \\+ exec(pi_workspace_list(".."), _), \\+ exec(pi_workspace_list(dir: "d"), _),
 		exec(ask_user("Name?"), A), exec(ask_user(prompt: "Age?"), B), input("Town?", T), \\+ exec(web_search(x), _),
 		answer([L.entries, A.user_response, B.error, T]).`;
 	const pi = await runSkill(source, { files: { "d/b": "", "d/.a": "" }, answers: ["Ann", undefined, "Rome"] });

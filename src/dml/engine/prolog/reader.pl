@@ -39,6 +39,8 @@ read_item(Clause, Position, Clause, Position).
 
 apply_directive(Goal, Goal) :- var(Goal), !.
 apply_directive((First, Second), (Left, Right)) :- !, apply_directive(First, Left), apply_directive(Second, Right).
+% The library has moved, and most programs still use its old name.
+apply_directive(Goal, true) :- Goal == use_module(library(http/json)), !, user:use_module(library(json)).
 apply_directive(param(Key, _), true) :- !, declare_param(Key, _).
 apply_directive(param(Key, _, Default), true) :- !, declare_param(Key, Name), assertz(param_default(Name, Default)).
 apply_directive(Goal, true) :- ground(Goal), affects_reading(Goal), !, user:Goal.
