@@ -4,9 +4,15 @@ import { join, relative, resolve, sep } from "node:path";
 import { CheckpointIndex } from "./checkpoint-index.ts";
 import { OverLimit } from "./checkpoint-limits.ts";
 import { inStore, locate, openStore, type Store } from "./checkpoint-store.ts";
-import { fromRaw, GitTimeout, git, splitPaths } from "./git.ts";
+import { differences } from "./checkpoint-trees.ts";
+import { fromRaw, GitTimeout, git } from "./git.ts";
 
 type Taken = { tree: string } | { unavailable: string };
+
+export interface FileChange {
+	path: string;
+	change: "added" | "changed" | "deleted";
+}
 
 const DIFF_BYTES_MAX = 16 * 1024 ** 2;
 /** A refusal stands for this long, and then the workspace gets another look: it may have shrunk. */
@@ -37,10 +43,24 @@ export class Checkpoints {
 	}
 
 	/** Paths relative to cwd, with forward slashes; undefined if a tree is no longer in the store. */
-	changedFiles(from: string, to: string): Promise<string[] | undefined> {
-		return this.#between(from, to, async (store) => {
-			const output = await git(["diff-tree", "-r", "-z", "--name-only", from, to, "--"], inStore(store));
-			return splitPaths(output).map((path) => slashed(store.cwd, join(store.root, fromRaw(path))));
+	changes(from: string, to: string): Promise<FileChange[] | undefined> {
+		return this.#between(from, to, async (store) =>
+			(await differences(store, from, to)).map(({ path, before, after }) => ({
+				path: slashed(store.cwd, join(store.root, fromRaw(path))),
+				change: before && after ? "changed" : after ? "added" : "deleted",
+			})),
+		);
+	}
+
+	async changedFiles(from: string, to: string): Promise<string[] | undefined> {
+		return (await this.changes(from, to))?.map(({ path }) => path);
+	}
+
+	/** One file's text; undefined if the tree does not hold it, or is no longer in the store. */
+	read(tree: string, path: string): Promise<string | undefined> {
+		return this.#between(tree, tree, async (store) => {
+			const name = `${tree}:${slashed(store.root, resolve(store.cwd, path))}`;
+			return (await git(["cat-file", "blob", name], inStore(store))).toString();
 		});
 	}
 
