@@ -1,11 +1,12 @@
-import { randomUUID } from "node:crypto";
 import { accessSync, constants, existsSync, lstatSync, rmSync, type Stats } from "node:fs";
-import { cp, link, readdir, rename, rm } from "node:fs/promises";
+import { cp, link, readdir, rename, rm, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { OverLimit } from "./checkpoint-limits.ts";
 import { Listing } from "./checkpoint-listing.ts";
-import { inStore, type Store } from "./checkpoint-store.ts";
+import { writeNote } from "./checkpoint-notes.ts";
+import { isTooOldToTrust, keep } from "./checkpoint-pruning.ts";
+import { inStore, type Store, scratchPath } from "./checkpoint-store.ts";
 import { git, splitPaths, toRaw } from "./git.ts";
 
 /** git compares whole seconds, and some file systems round to two. */
@@ -27,30 +28,36 @@ export class CheckpointIndex {
 	#skipped: string[] = [];
 	#bytes = 0;
 	#tree: string | undefined;
+	#noted = "";
+	#keptAt = Date.now();
 
 	constructor(store: Store) {
 		this.#store = store;
 		this.#listing = new Listing(store);
-		this.#file = join(store.dir, "indexes", `${process.pid}-${randomUUID()}`);
+		this.#file = scratchPath(store.dir);
 	}
 
 	async warm(): Promise<void> {
 		await sweep(join(this.#store.dir, "indexes"));
-		await duplicate(join(this.#store.dir, "index"), this.#file).catch(() => {});
+		const published = join(this.#store.dir, "index");
+		await stat(published)
+			.then(({ mtimeMs }) => (isTooOldToTrust(mtimeMs) ? undefined : duplicate(published, this.#file)))
+			.catch(() => {});
 	}
 
 	async writeTree(): Promise<string> {
 		if (this.#sizes.size > 0 && !existsSync(this.#file)) throw new Error("the checkpoint index was deleted");
+		if (isTooOldToTrust(this.#keptAt)) throw new Error("the checkpoint index may name pruned files");
 		const [listed, modified, inherited] = await Promise.all([
 			this.#listing.read(),
 			this.#git(["diff-files", "-z", "--name-only"]).then(splitPaths),
 			this.#listed ? undefined : this.#git(["ls-files", "-z"]).then(splitPaths),
 		]);
 		const { remove, add } = await this.#compare(listed, new Set(modified), new Set(inherited));
-		if (this.#tree && remove.length + add.length === 0) return this.#tree;
+		if (this.#tree && remove.length + add.length === 0) return this.#keep(this.#tree);
 		if (remove.length > 0) await this.#git(["update-index", "--force-remove", "-z", "--stdin"], remove);
 		if (add.length > 0) await this.#git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], add);
-		this.#tree = (await this.#git(["write-tree"])).toString().trim();
+		this.#tree = this.#keep((await this.#git(["write-tree"])).toString().trim());
 		// Publishing only saves the next process time.
 		await duplicate(this.#file, `${this.#file}.next`)
 			.then(() => rename(`${this.#file}.next`, join(this.#store.dir, "index")))
@@ -64,6 +71,16 @@ export class CheckpointIndex {
 		} catch {
 			// Never written, or left for a later sweep.
 		}
+	}
+
+	#keep(tree: string): string {
+		const note = { ...this.#listing.surroundings(), missing: this.#skipped };
+		const noted = tree + JSON.stringify(note);
+		if (noted !== this.#noted) writeNote(this.#store, tree, note);
+		keep(this.#store, tree);
+		this.#noted = noted;
+		this.#keptAt = Date.now();
+		return tree;
 	}
 
 	#git(args: string[], paths: string[] = []): Promise<Buffer> {
@@ -151,7 +168,7 @@ async function sweep(folder: string): Promise<void> {
 			process.kill(Number.parseInt(name, 10), 0);
 		} catch (error) {
 			const hasEnded = error instanceof Error && "code" in error && error.code === "ESRCH";
-			if (hasEnded) await rm(join(folder, name), { force: true });
+			if (hasEnded) await rm(join(folder, name), { force: true, recursive: true });
 		}
 	}
 }

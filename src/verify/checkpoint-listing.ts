@@ -3,17 +3,22 @@ import { opendir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { Disk, DRAFT, ignoreFilesAbove } from "./checkpoint-disk.ts";
 import { IN_WORK_TREE, type Limits, OUTSIDE_WORK_TREE, OverLimit } from "./checkpoint-limits.ts";
+import type { Note } from "./checkpoint-notes.ts";
 import { asUser, type Store } from "./checkpoint-store.ts";
-import { fromRaw, git, splitPaths, toRaw } from "./git.ts";
+import { checkIgnore, fromRaw, git, splitPaths, toRaw } from "./git.ts";
 
 /** pi's project folder, and its session files wherever they are kept. */
 const PI_FILES = /(?:^|\/)(?:\.pi\/|\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_[^/]+\.jsonl$)/;
+const IGNORE_FILES = /(?:^|\/)\.gitignore(?:\/|$)/;
 
 interface Repository {
 	output: Buffer;
 	files: string[];
 	nested: string[];
+	/** Listed whether they are ignored or not, so that those which ignore themselves are seen too. */
+	untrackedIgnoreFiles: string[];
 }
 
 /** Which paths belong in a checkpoint. Some may be missing from the disk, or no longer be files. */
@@ -23,6 +28,8 @@ export class Listing {
 	readonly #privateFolders: string[];
 	#repositories = new Map<string, Repository>();
 	#paths = new Set<string>();
+	#rules = "";
+	#hiddenRules: Note["hiddenRules"] = {};
 
 	constructor(store: Store) {
 		this.#store = store;
@@ -50,18 +57,32 @@ export class Listing {
 			}
 		}
 		const known = this.#repositories;
-		if (found.size !== known.size || [...found].some(([prefix, now]) => known.get(prefix) !== now)) {
+		const doubtful = found.get("")?.untrackedIgnoreFiles ?? [];
+		const texts = new Disk(this.#store.root).texts(ignoreFilesAbove(doubtful));
+		const rules = JSON.stringify([...texts]);
+		const isSame = found.size === known.size && [...found].every(([prefix, now]) => known.get(prefix) === now);
+		if (!isSame || rules !== this.#rules) {
+			const hidden = new Set(doubtful.length > 0 ? await checkIgnore(doubtful, asUser(this.#store)) : []);
+			this.#rules = rules;
+			this.#hiddenRules = Object.fromEntries([...texts].filter(([path]) => hidden.has(path)));
 			this.#paths = new Set();
 			for (const { files } of found.values()) {
 				for (const file of files) if (this.#paths.add(file).size % 10_000 === 0) await setImmediate();
 			}
+			for (const path of hidden) this.#paths.delete(path);
 		}
 		this.#repositories = found;
 		return this.#paths;
 	}
 
+	/** What the last `read` saw besides the paths. */
+	surroundings(): Pick<Note, "hiddenRules" | "nested"> {
+		const nested = this.#repositories.get("")?.nested ?? [];
+		return { hiddenRules: this.#hiddenRules, nested: nested.map((prefix) => prefix.slice(0, -1)) };
+	}
+
 	#isPrivate(path: string): boolean {
-		return PI_FILES.test(path) || this.#privateFolders.some((folder) => path.startsWith(folder));
+		return PI_FILES.test(path) || DRAFT.test(path) || this.#privateFolders.some((folder) => path.startsWith(folder));
 	}
 
 	async #list(prefix: string): Promise<Repository> {
@@ -69,6 +90,7 @@ export class Listing {
 			.filter((folder) => folder.startsWith(prefix))
 			.map((folder) => `--exclude=/${fromRaw(folder.slice(prefix.length)).replace(/[\\*?[]/g, "\\$&")}`);
 		const args = ["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", "--exclude=.pi/", ...skipped];
+		if (prefix === "") args.push("--exclude=!.gitignore");
 		const output = await git(args, asUser(this.#store, fromRaw(prefix))).catch((error: unknown) => {
 			// A broken nested repository costs only its own files.
 			if (prefix !== "" && String(error).includes("git failed")) return Buffer.alloc(0);
@@ -76,7 +98,7 @@ export class Listing {
 		});
 		const known = this.#repositories.get(prefix);
 		if (known?.output.equals(output)) return known;
-		const repository: Repository = { output, files: [], nested: [] };
+		const repository: Repository = { output, files: [], nested: [], untrackedIgnoreFiles: [] };
 		for (const [position, line] of splitPaths(output).entries()) {
 			if (position % 10_000 === 9_999) await setImmediate();
 			// Either "? path" or "H mode id stage<tab>path".
@@ -84,6 +106,7 @@ export class Listing {
 			const path = prefix + line.slice(isTracked ? line.indexOf("\t") + 1 : 2);
 			if (this.#isPrivate(path)) continue;
 			if (isTracked && line.startsWith("160000", 2)) repository.nested.push(`${path}/`);
+			if (!isTracked && IGNORE_FILES.test(path)) repository.untrackedIgnoreFiles.push(path);
 			(path.endsWith("/") ? repository.nested : repository.files).push(path);
 		}
 		return repository;
@@ -98,10 +121,7 @@ export class Listing {
 			const next: string[] = [];
 			const batch = new Map<string, boolean>();
 			const countBatch = async () => {
-				// "./" keeps a leading colon from being read as pathspec magic.
-				const call = { ...asUser(this.#store), paths: [...batch.keys()].map((path) => `./${path}`) };
-				const ignored = await git(["check-ignore", "--no-index", "-z", "--stdin"], call);
-				for (const path of splitPaths(ignored)) batch.delete(path.slice(2));
+				for (const path of await checkIgnore(batch.keys(), asUser(this.#store))) batch.delete(path);
 				for (const [path, isFolder] of batch) {
 					const kind = isFolder ? "folders" : "files";
 					if (++counts[kind] > this.limits.files) throw new OverLimit(this.limits, kind);

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, realpath, rename, writeFile } from "node:fs/promises";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { mkdir, realpath } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { type GitCall, git } from "./git.ts";
 
@@ -46,16 +46,24 @@ export async function locate(directory: string, signal: AbortSignal): Promise<Pl
 export async function openStore(place: Place, agentDir: string, signal: AbortSignal): Promise<Store> {
 	const name = createHash("sha256").update(place.root).digest("hex").slice(0, 16);
 	const dir = resolve(agentDir, "waymark", "checkpoints", name);
-	for (const part of ["objects", "refs", "info", "indexes"]) {
+	for (const part of ["objects", "refs/taken", "notes", "modes", "restores", "info", "indexes"]) {
 		await mkdir(join(dir, part), { recursive: true, mode: 0o700 });
 	}
 	const files = { "info/attributes": ATTRIBUTES, config: CONFIG, root: place.root, HEAD: "ref: refs/heads/none\n" };
-	for (const [file, content] of Object.entries(files)) {
-		const draft = join(dir, "indexes", `${process.pid}-${randomUUID()}`);
-		await writeFile(draft, content);
-		await rename(draft, join(dir, file));
-	}
+	for (const [file, content] of Object.entries(files)) writeWhole(dir, file, content);
 	return { ...place, dir: await realpath(dir), agentDir: await realpath(agentDir), signal };
+}
+
+/** A new name in the store. Whatever it holds is swept away once this process has ended. */
+export function scratchPath(dir: string): string {
+	return join(dir, "indexes", `${process.pid}-${randomUUID()}`);
+}
+
+/** Writes a file of the store so that no reader sees a part of it. */
+export function writeWhole(dir: string, file: string, content: string): void {
+	const draft = scratchPath(dir);
+	writeFileSync(draft, content);
+	renameSync(draft, join(dir, file));
 }
 
 /** Aims git at the store, with none of the user's configuration. */

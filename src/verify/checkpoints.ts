@@ -1,11 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
+import { shown, slashed } from "./checkpoint-disk.ts";
 import { CheckpointIndex } from "./checkpoint-index.ts";
 import { OverLimit } from "./checkpoint-limits.ts";
+import { pruneIfDue } from "./checkpoint-pruning.ts";
 import { inStore, locate, openStore, type Store } from "./checkpoint-store.ts";
 import { differences } from "./checkpoint-trees.ts";
-import { fromRaw, GitTimeout, git } from "./git.ts";
+import { GitTimeout, git } from "./git.ts";
+import type { RestorePlan } from "./restore.ts";
 
 type Taken = { tree: string } | { unavailable: string };
 
@@ -37,16 +40,32 @@ export class Checkpoints {
 
 	/** Never rejects. Calls are serialised. */
 	take(): Promise<Taken> {
-		const taken = this.#queue.then(() => this.#take());
-		this.#queue = taken;
-		return taken;
+		return this.#inTurn(() => this.#take());
+	}
+
+	/** What `restore` would do now; undefined if a tree, or a file that it needs, is no longer in the store. */
+	planRestore(from: string, to: string): Promise<RestorePlan | undefined> {
+		return this.#inTurn(() =>
+			this.#between(from, to, async (store) => (await import("./restore.ts")).planRestore(store, from, to)),
+		);
+	}
+
+	/**
+	 * Turns the files of `from`, a checkpoint of the present, into those of `to`, and says what this call did.
+	 * If it is cut short, call it again to finish, or restore from a new checkpoint to `from` to undo it.
+	 */
+	restore(from: string, to: string): Promise<RestorePlan> {
+		return this.#inTurn(async () => {
+			if (!areIds(from, to)) throw new Error(`Nothing was restored: "${from}" or "${to}" is not a checkpoint id.`);
+			return (await import("./restore.ts")).restore(await this.#open(), from, to);
+		});
 	}
 
 	/** Paths relative to cwd, with forward slashes; undefined if a tree is no longer in the store. */
 	changes(from: string, to: string): Promise<FileChange[] | undefined> {
 		return this.#between(from, to, async (store) =>
 			(await differences(store, from, to)).map(({ path, before, after }) => ({
-				path: slashed(store.cwd, join(store.root, fromRaw(path))),
+				path: shown(store, path),
 				change: before && after ? "changed" : after ? "added" : "deleted",
 			})),
 		);
@@ -99,6 +118,12 @@ export class Checkpoints {
 		this.#reset();
 	}
 
+	#inTurn<T>(work: () => Promise<T>): Promise<T> {
+		const result = this.#queue.then(work);
+		this.#queue = result.catch(() => {});
+		return result;
+	}
+
 	async #take(): Promise<Taken> {
 		if (this.#refusal && performance.now() < this.#refusal.until) return { unavailable: this.#refusal.unavailable };
 		// A file that vanishes while git reads it fails an attempt, and so does a damaged index.
@@ -128,7 +153,10 @@ export class Checkpoints {
 			if (startWarm) await index.warm();
 		}
 		try {
-			return await index.writeTree();
+			const tree = await index.writeTree();
+			// Whatever a failure leaves behind goes another day.
+			pruneIfDue(store).catch(() => {});
+			return tree;
 		} finally {
 			if (this.#closing.signal.aborted) index.discard();
 		}
@@ -147,8 +175,7 @@ export class Checkpoints {
 	}
 
 	async #between<T>(from: string, to: string, read: (store: Store) => Promise<T>): Promise<T | undefined> {
-		// Ids come back from session files, and must not be taken for options.
-		if (![from, to].every((id) => /^[0-9a-f]{40}$/.test(id))) return undefined;
+		if (!areIds(from, to)) return undefined;
 		try {
 			return await read(await this.#open());
 		} catch {
@@ -157,6 +184,7 @@ export class Checkpoints {
 	}
 }
 
-function slashed(from: string, to: string): string {
-	return relative(from, to).split(sep).join("/");
+/** Ids come back from session files, and must not be taken for options. */
+function areIds(...ids: string[]): boolean {
+	return ids.every((id) => /^[0-9a-f]{40}$/.test(id));
 }

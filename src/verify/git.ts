@@ -6,6 +6,10 @@ export interface GitCall {
 	env?: Record<string, string>;
 	/** Sent to stdin, each ended by NUL. */
 	paths?: readonly string[];
+	/** Sent to stdin in place of `paths`, one a line. */
+	ids?: readonly string[];
+	/** Takes the output as it comes, and none is kept. If it throws, git is stopped and the call rejects. */
+	consume?: (chunk: Buffer) => void;
 	/** Past this much output git is stopped, and what came so far is returned. */
 	bytesMax?: number;
 	secondsMax?: number;
@@ -35,10 +39,16 @@ export function git(args: readonly string[], call: GitCall): Promise<Buffer> {
 			reject(error.code === "ENOENT" ? new Error(`git is not on PATH, or ${cwd} is gone`) : error);
 		});
 		const chunks: Buffer[] = [];
+		const { consume = (chunk: Buffer) => void chunks.push(chunk) } = call;
 		let bytes = 0;
 		let complaint = "";
 		child.stdout.on("data", (chunk: Buffer) => {
-			chunks.push(chunk);
+			try {
+				if (!child.killed) consume(chunk);
+			} catch (error) {
+				child.kill();
+				reject(error);
+			}
 			bytes += chunk.length;
 			if (bytes > bytesMax) child.kill();
 		});
@@ -54,6 +64,14 @@ export function git(args: readonly string[], call: GitCall): Promise<Buffer> {
 		});
 		// An early exit breaks the pipe, and the exit code says why.
 		child.stdin.on("error", () => {});
-		child.stdin.end(Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1"));
+		const input = call.ids?.map((id) => `${id}\n`) ?? paths.map((path) => `${path}\0`);
+		child.stdin.end(Buffer.from(input.join(""), "latin1"));
 	});
+}
+
+/** Those of the paths that match an ignore rule, tracked or not. */
+export async function checkIgnore(paths: Iterable<string>, call: GitCall): Promise<string[]> {
+	// "./" keeps a leading colon from being read as pathspec magic.
+	const asked = { ...call, paths: Array.from(paths, (path) => `./${path}`) };
+	return splitPaths(await git(["check-ignore", "--no-index", "-z", "--stdin"], asked)).map((path) => path.slice(2));
 }
