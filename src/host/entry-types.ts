@@ -5,6 +5,9 @@ export const JOURNAL_ENTRY = "waymark";
 export const RESULT_MESSAGE = "deepclause-result";
 export const STATUS_MESSAGE = "waymark-status";
 export const GUIDANCE_MESSAGE = "waymark-guidance";
+/** Only for the transcript. pi keeps custom entries out of the model's context. */
+export const REPORT_ENTRY = "waymark-report";
+export const GRAPH_ENTRY = "waymark-graph";
 
 export function isJournalEntry(entry: SessionEntry): entry is CustomEntry {
 	return entry.type === "custom" && entry.customType === JOURNAL_ENTRY;

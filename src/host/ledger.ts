@@ -1,9 +1,17 @@
 import type { Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 
-export interface Spend {
+/** pi does not record which model wrote a summary, or worked inside a tool. */
+const UNNAMED_MODEL = "tools and summaries";
+
+export interface Cost {
 	dollars: number;
 	tokens: number;
+}
+
+export interface Spend extends Cost {
+	/** By `provider/id`. It adds up to `dollars` and `tokens`. */
+	byModel: ReadonlyMap<string, Readonly<Cost>>;
 	/** Time at work. Pauses and time with pi closed do not count. */
 	milliseconds: number;
 }
@@ -20,7 +28,7 @@ export class Ledger {
 	readonly #accounts = new Map<string, Spend>();
 
 	of(planId: string): Spend {
-		const account = this.#accounts.get(planId) ?? { dollars: 0, tokens: 0, milliseconds: 0 };
+		const account = this.#accounts.get(planId) ?? { dollars: 0, tokens: 0, milliseconds: 0, byModel: new Map() };
 		this.#accounts.set(planId, account);
 		return account;
 	}
@@ -32,9 +40,7 @@ export class Ledger {
 		// One more reply is still the plan's: the one that a pause cuts short, or the model's closing words.
 		if (meter.lastSeen === undefined && role !== "assistant") return role === "user" ? undefined : meter;
 		const usage = usageOf(entry);
-		const account = this.of(meter.planId);
-		account.dollars += usage?.cost.total ?? 0;
-		account.tokens += usage?.totalTokens ?? 0;
+		if (usage) charge(this.of(meter.planId), modelOf(entry), usage);
 		if (meter.lastSeen === undefined) return undefined;
 		return role === "assistant" || role === "toolResult" ? this.clock(meter, entry) : meter;
 	}
@@ -46,6 +52,23 @@ export class Ledger {
 		this.of(meter.planId).milliseconds += Math.max(0, now - meter.lastSeen);
 		return { ...meter, lastSeen: now };
 	}
+}
+
+function charge(account: Spend, model: string, { cost, totalTokens }: Usage): void {
+	if (cost.total === 0 && totalTokens === 0) return;
+	const { dollars = 0, tokens = 0 } = account.byModel.get(model) ?? {};
+	account.dollars += cost.total;
+	account.tokens += totalTokens;
+	// A new map, so that a copy of the account taken earlier still adds up.
+	account.byModel = new Map(account.byModel).set(model, {
+		dollars: dollars + cost.total,
+		tokens: tokens + totalTokens,
+	});
+}
+
+function modelOf(entry: SessionEntry): string {
+	const source = entry.type === "message" ? entry.message : entry;
+	return "provider" in source && "model" in source ? `${source.provider}/${source.model}` : UNNAMED_MODEL;
 }
 
 function usageOf(entry: SessionEntry): Usage | undefined {

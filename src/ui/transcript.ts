@@ -2,9 +2,10 @@ import { type ExtensionAPI, getMarkdownTheme } from "@earendil-works/pi-coding-a
 import { Box, Markdown, Text } from "@earendil-works/pi-tui";
 import type { JournalEntry } from "../../machines/journal.ts";
 import type { Status } from "../../machines/status.ts";
-import { JOURNAL_ENTRY, RESULT_MESSAGE } from "../host/entry-types.ts";
+import { GRAPH_ENTRY, JOURNAL_ENTRY, REPORT_ENTRY, RESULT_MESSAGE } from "../host/entry-types.ts";
 import { shownPart } from "../prompts/frame.ts";
 import { plainText } from "../text.ts";
+import { type GraphEntry, graphView } from "./graph-view.ts";
 
 const MAX_COLLAPSED_LINES = 20;
 
@@ -27,6 +28,14 @@ export function registerTranscriptRenderers(pi: ExtensionAPI): void {
 		const shown = hidden > 0 ? [`… ${hidden} earlier lines`, ...printed.slice(hidden)] : printed;
 		return new Text(theme.fg("muted", plainText(shown.join("\n"))), 1, 0);
 	});
+
+	pi.registerEntryRenderer<string>(REPORT_ENTRY, ({ data }) =>
+		data ? new Markdown(plainText(data), 1, 0, getMarkdownTheme()) : undefined,
+	);
+	pi.registerEntryRenderer<GraphEntry>(
+		GRAPH_ENTRY,
+		({ data }, options, theme) => data && graphView(data, options, theme),
+	);
 
 	pi.registerMessageRenderer<ResultDetails>(RESULT_MESSAGE, ({ details }, _options, theme) => {
 		if (!details?.standing) return undefined;

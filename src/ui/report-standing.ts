@@ -1,0 +1,66 @@
+import { type Assurance, assurance } from "../../machines/checks.ts";
+import type { Plan, TaskStatus } from "../../machines/plan.ts";
+import type { StepProgress } from "../../machines/progress.ts";
+import { ASSURANCE_WORDS, STATUS_MARKS } from "./format.ts";
+
+/** A task's status, with "done" told apart by how far it can be trusted. */
+export type Standing = Assurance | Exclude<TaskStatus, "done"> | "rolled_back";
+
+/** Most trusted first. Only the first two earn a tick. */
+export const STANDINGS: Record<Standing, { readonly mark: string; readonly words: string; readonly means?: string }> = {
+	verified: {
+		mark: STATUS_MARKS.done,
+		words: ASSURANCE_WORDS.verified,
+		means: "Waymark ran checks that the user had approved, and they passed.",
+	},
+	passed: {
+		mark: STATUS_MARKS.done,
+		words: ASSURANCE_WORDS.passed,
+		means: "Its checks passed, but the user had not approved them all.",
+	},
+	doubtful: {
+		mark: "?",
+		words: ASSURANCE_WORDS.doubtful,
+		means: "Its checks passed, but existing tests or protected files had been changed.",
+	},
+	claimed: {
+		mark: "•",
+		words: ASSURANCE_WORDS.claimed,
+		means: "The model says that it is done, and no check is tied to it.",
+	},
+	accepted: {
+		mark: STATUS_MARKS.blocked,
+		words: "accepted by the user",
+		means: "A check failed or a deliverable was missing, and the user let it stand.",
+	},
+	failing: {
+		mark: STATUS_MARKS.failed,
+		words: ASSURANCE_WORDS.failing,
+		means: "It was done, but its checks no longer pass.",
+	},
+	skipped: { mark: STATUS_MARKS.skipped, words: "skipped", means: "The user chose to go on without it." },
+	rolled_back: { mark: "↩", words: "rolled back", means: "Its changes to the files were undone." },
+	failed: { mark: STATUS_MARKS.failed, words: "failed" },
+	blocked: { mark: STATUS_MARKS.blocked, words: "blocked" },
+	in_progress: { mark: STATUS_MARKS.in_progress, words: "in progress" },
+	pending: { mark: STATUS_MARKS.pending, words: "pending" },
+};
+
+export function standingOf(plan: Plan, { status, task }: StepProgress): Standing {
+	if (task?.isRolledBack) return "rolled_back";
+	return status === "done" ? ((task && assurance(plan, task)) ?? "claimed") : status;
+}
+
+/** Those that occur, most trusted first, each with its items. */
+export function byStanding<Item extends { readonly standing: Standing }>(items: readonly Item[]): [Standing, Item[]][] {
+	const order = Object.keys(STANDINGS);
+	const groups = Map.groupBy(items, ({ standing }) => standing);
+	return [...groups].sort(([left], [right]) => order.indexOf(left) - order.indexOf(right));
+}
+
+/** Such as `3 verified; 1 skipped`. */
+export function countStandings(items: readonly { readonly standing: Standing }[]): string {
+	return byStanding(items)
+		.map(([standing, { length }]) => `${length} ${STANDINGS[standing].words}`)
+		.join("; ");
+}
