@@ -10,6 +10,13 @@ export type PlanOccasion = "start" | "resume" | "outage";
 /** `join`: the planning begins in a turn that the user started. */
 export type PlannerOccasion = "start" | "join" | "resume" | "revise" | "outage";
 
+/** What is lost with a Task Plan that gives way. */
+export interface Dropped {
+	readonly objective: string;
+	readonly unfinished: readonly string[];
+	readonly failingChecks: readonly string[];
+}
+
 /** What the machines ask of the adapter. It performs them after the decision is journaled. */
 export type Action =
 	| { type: "promptPlanner"; params: { occasion: PlannerOccasion } }
@@ -21,7 +28,7 @@ export type Action =
 	| { type: "promptPlan"; params: { occasion: PlanOccasion } }
 	| { type: "continuePlan"; params: { answered: boolean } }
 	| { type: "markWorkspace" }
-	| { type: "announceDropped"; params: { objective: string; unfinished: readonly string[] } }
+	| { type: "announceDropped"; params: Dropped }
 	| { type: "waitOutOutage" }
 	| { type: "abortTurn" }
 	| { type: "syncJournal" }

@@ -13,6 +13,8 @@ export interface Breakers {
 	readonly runsWithoutProgress: number;
 	/** In a row. A phase's approval in between does not excuse the goal. */
 	readonly rejections: { readonly phase: number; readonly goal: number };
+	/** Claims that failed their checks, by task. 0 stands for the plan as a whole. */
+	readonly failedClaims: Readonly<Record<number, number>>;
 	/** Since the last run ended. */
 	readonly planChanged: boolean;
 	/** Changes to the plan that counted as progress, in all. */
@@ -24,6 +26,7 @@ export const FRESH_BREAKERS: Breakers = {
 	runsWithoutTools: 0,
 	runsWithoutProgress: 0,
 	rejections: { phase: 0, goal: 0 },
+	failedClaims: {},
 	planChanged: false,
 	advances: 0,
 	trees: [],

@@ -17,6 +17,7 @@ export const Contract = Type.Object({
 	userReviewItems: Names,
 	nonGoals: Names,
 	guardrails: Names,
+	protect: Type.Optional(Names),
 });
 export type Contract = Static<typeof Contract>;
 
@@ -45,3 +46,8 @@ export type Finding = Static<typeof Finding>;
 
 export const Claim = Type.Object({ summary: Type.String(), verification: Type.String() });
 export type Claim = Static<typeof Claim>;
+
+/** A program's audit has criteria and nothing else. */
+export function contractOf(acceptanceCriteria: Criterion[]): Contract {
+	return { verification: "By its criteria.", acceptanceCriteria, userReviewItems: [], nonGoals: [], guardrails: [] };
+}

@@ -1,15 +1,12 @@
+import { proposeOverride } from "./decide-override.ts";
 import type { Event } from "./events.ts";
-import { stuckTask } from "./execution-context.ts";
-import { nextMove } from "./graph.ts";
 import type { ControlInput, Facts, Proposal } from "./inputs.ts";
-import { latestAudit } from "./plan-edits.ts";
 import type { Pause } from "./schemas.ts";
 import { currentPause, isInFlight, isOpen, type State } from "./state.ts";
 
 /** The user's say over any kind of plan. */
 export function proposeForControl(state: State, input: ControlInput, facts: Facts): Proposal {
-	const { planning, execution } = state;
-	const isPlanning = planning.hasTag("open");
+	const isPlanning = state.planning.hasTag("open");
 	const attempt = facts.freshId;
 	switch (input.type) {
 		case "pause":
@@ -24,18 +21,20 @@ export function proposeForControl(state: State, input: ControlInput, facts: Fact
 		case "retryPlanning":
 			return [{ type: "planning.retried" }];
 		case "retry":
-			if (!isHeldByAudit(state)) return resume(state, attempt, input);
-			return [{ type: "audit.reopened" }, { type: "plan.resumed", attempt, grants: input.grants }];
 		case "accept":
-			if (!isHeldByAudit(state)) return "No verdict holds up a paused plan, so there is nothing to accept.";
+		case "skip":
+			return proposeOverride(state, input, attempt);
+		case "beginRestore": {
+			if (isInFlight(state)) return "The plan is running. Pause it first, with /waymark pause.";
+			const { restore } = input;
+			const marks = restore.cause === "rewind" && state.execution.hasTag("open");
 			return [
-				{ type: "audit.accepted", fingerprint: input.fingerprint },
-				{ type: "plan.resumed", attempt, grants: input.grants },
+				{ type: "restore.began", restore },
+				...(marks ? [{ type: "workspace.marked" as const, tree: restore.to }] : []),
 			];
-		case "skipStep": {
-			const task = stuckTask(execution.context);
-			return task ? [{ type: "task.skipped", task: task.id, attempt }] : "No blocked step is waiting to be skipped.";
 		}
+		case "endRestore":
+			return [{ type: "restore.ended" }];
 		case "abandon":
 			return [{ type: "plan.abandoned" }];
 	}
@@ -43,14 +42,6 @@ export function proposeForControl(state: State, input: ControlInput, facts: Fact
 
 export function pauseEvent(state: State, pause: Pause): Event {
 	return { type: state.planning.hasTag("open") ? "planning.paused" : "plan.paused", pause };
-}
-
-/** The work is all claimed, and only an audit that did not approve it keeps it open. */
-export function isHeldByAudit({ execution }: State): boolean {
-	const { plan } = execution.context;
-	if (!execution.matches({ paused: "resting" }) || (latestAudit(plan)?.result ?? "approved") === "approved")
-		return false;
-	return ["audit", "repair"].includes(nextMove(plan).kind);
 }
 
 function pause(state: State, reason: Pause): Proposal {
@@ -66,10 +57,17 @@ function resume(
 	attempt: string,
 	terms: Omit<Extract<ControlInput, { type: "resume" }>, "type">,
 ): Proposal {
-	const { grants, approvesTools, redo } = terms;
+	const { grants, consents, edit } = terms;
 	if (!isOpen(state)) return "There is no plan to resume. Start one with /dc-plan, /dc-run or /dgoal.";
 	if (isInFlight(state)) return "The plan is already running.";
 	if (state.planning.hasTag("open")) return [{ type: "planning.resumed", grants }];
-	const tools = approvesTools ? state.execution.context.pause?.tools : undefined;
-	return [{ type: "plan.resumed", attempt, grants, ...(tools && { tools }), ...(redo !== undefined && { redo }) }];
+	const { pause: asked } = state.execution.context;
+	const { tools, checks } = (consents && asked) || {};
+	// A --yes from before the question does not answer it.
+	const redo = asked?.rollback && (consents || grants.includes("yes")) ? true : terms.redo;
+	const answers = { ...(tools && { tools }), ...(checks && { checks }), ...(redo !== undefined && { redo }) };
+	return [
+		...(edit ? [{ type: "program.edited" as const, ...edit }] : []),
+		{ type: "plan.resumed", attempt, grants, ...answers },
+	];
 }

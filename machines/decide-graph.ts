@@ -1,3 +1,4 @@
+import { checked } from "./checks.ts";
 import type { Event, EventOf } from "./events.ts";
 import { standingVerdict } from "./graph.ts";
 import type { Facts, GraphInput, Proposal, Update } from "./inputs.ts";
@@ -8,7 +9,7 @@ import type { Pause, PhaseChange, TaskChange } from "./schemas.ts";
 import { isOpen, type State } from "./state.ts";
 
 /** Pauses that no one chose. They must not keep the model from starting over when the user asks for something new. */
-const REPLACEABLE: readonly Pause["reason"][] = ["no_progress", "interrupted", "model_error"];
+const REPLACEABLE: readonly Pause["reason"][] = ["no_progress", "interrupted", "model_error", "checks"];
 
 /** The model's own moves in a Task, Phase or Goal Plan. */
 export function proposeForGraph(state: State, input: GraphInput, facts: Facts): Proposal {
@@ -61,9 +62,9 @@ function proposeEdits(plan: Plan, input: Exclude<GraphInput, { type: "startTaskP
 		case "addTask":
 			return addTask(plan, input);
 		case "updatePlan": {
-			const { update, fingerprint, failedSibling } = input;
+			const { update, fingerprint, tree, failedSibling } = input;
 			if (update.status === "done" && failedSibling) return whyClaimIsEarly(failedSibling);
-			if (update.target === "task") return updateTask(plan, update);
+			if (update.target === "task") return updateTask(plan, update, tree);
 			return update.target === "phase"
 				? updatePhase(plan, update, fingerprint)
 				: updateGoal(plan, update, fingerprint);
@@ -85,7 +86,9 @@ export function whyClaimIsEarly(failedTool: string): string {
 }
 
 function legal(plan: Plan, edit: PlanEdit): Proposal {
-	return whyIllegal(plan, edit) ?? [edit];
+	const isEdit = edit.type === "task.added" || edit.type === "phase.updated";
+	const isClaim = !isEdit && (edit.type !== "task.updated" || edit.change.status === "done");
+	return whyIllegal(plan, edit) ?? [isClaim ? checked(plan, edit) : edit];
 }
 
 function addTask(plan: Plan, { task, phaseId }: Extract<GraphInput, { type: "addTask" }>): Proposal {
@@ -101,7 +104,7 @@ function addTask(plan: Plan, { task, phaseId }: Extract<GraphInput, { type: "add
 	);
 }
 
-function updateTask(plan: Plan, update: Update): Proposal {
+function updateTask(plan: Plan, update: Update, tree: string | undefined): Proposal {
 	const task = taskById(plan, update.id ?? 0);
 	if (!task) return noSuchTask(plan, update.id);
 	if (update.status === "paused") return "Only the goal can be paused. A task can be blocked, with a reason.";
@@ -114,7 +117,8 @@ function updateTask(plan: Plan, update: Update): Proposal {
 		...(update.status === "done" && { status: "done", summary: update.evidence ?? "" }),
 		...(update.status === "done" && deliverableEvidence?.length && { deliverableEvidence }),
 	};
-	if (Object.keys(change).length > 0) return legal(plan, { type: "task.updated", task: task.id, change });
+	if (Object.keys(change).length > 0)
+		return legal(plan, { type: "task.updated", task: task.id, change, ...(tree && { tree }) });
 	return update.evidence && !update.status ? "Evidence is recorded only with status done." : [];
 }
 

@@ -1,3 +1,5 @@
+import { commandsOf } from "./checks.ts";
+import type { GoalProposal } from "./contract.ts";
 import type { Event } from "./events.ts";
 import type { Facts, Launch, PlanningInput, Proposal } from "./inputs.ts";
 import { proposalProblems, whyMalformed } from "./plan-structure.ts";
@@ -36,9 +38,13 @@ export function proposeForPlanning(state: State, input: PlanningInput, facts: Fa
 		case "confirmGoal": {
 			if (!proposal) return "No goal waits for confirmation.";
 			const { checksShown, tree } = input;
+			const terms = {
+				approvedChecks: checksShown ? proposedChecks(proposal) : [],
+				protect: proposal.contract.protect ?? [],
+			};
 			return [
 				{ type: "planning.confirmed" },
-				{ type: "plan.started", id, attempt, grants, ...proposal, checksShown, ...(tree && { tree }) },
+				{ type: "plan.started", id, attempt, grants, ...proposal, ...terms, ...(tree && { tree }) },
 			];
 		}
 	}
@@ -63,6 +69,13 @@ function displacing(state: State, start: Event): Proposal {
 	return whyBusy(state) ?? (holdsTaskPlan(state) ? [{ type: "plan.superseded" }, start] : [start]);
 }
 
-function programStarted({ objective, description, grants, program }: Launch, id: string, attempt: string): Event {
-	return { type: "plan.started", id, attempt, kind: "program", objective, description, grants, program };
+export function proposedChecks({ tasks, contract, phases }: GoalProposal): string[] {
+	return commandsOf(
+		tasks,
+		[contract, ...phases].flatMap(({ acceptanceCriteria }) => acceptanceCriteria),
+	);
+}
+
+function programStarted(launch: Launch, id: string, attempt: string): Event {
+	return { ...launch, type: "plan.started", id, attempt, kind: "program" };
 }

@@ -1,10 +1,12 @@
+import { checked } from "./checks.ts";
 import { whyClaimIsEarly } from "./decide-graph.ts";
-import { whyStepMustWait } from "./decide-late.ts";
-import { stuckTask } from "./execution-context.ts";
+import { whyStepMustWait } from "./decide-program.ts";
 import type { Facts, Proposal, TurnInput } from "./inputs.ts";
+import { readOutputs } from "./outputs.ts";
 import { currentTask } from "./plan.ts";
 import { scopeStep } from "./scope.ts";
 import { isModelsTurn, type State } from "./state.ts";
+import { stuckTask } from "./steps.ts";
 
 /** The conversation keeps the whole message; this much of it survives a compaction. */
 const MAX_GUIDANCE_LENGTH = 2000;
@@ -32,15 +34,24 @@ export function proposeForTurn(state: State, input: TurnInput, facts: Facts): Pr
 }
 
 function reportStep(state: State, input: Extract<TurnInput, { type: "reportStep" }>): Proposal {
-	const task = currentTask(state.execution.context.plan);
+	const { plan } = state.execution.context;
+	const task = currentTask(plan);
 	if (!task || !state.execution.matches({ active: "working" })) {
 		return "No plan step is running, so there is nothing to report. Answer the user in plain text.";
 	}
 	const summary = input.summary.trim();
 	if (!summary) return "The summary is blank. Say what was done, or what blocks the step, and report again.";
 	if (summary.length > MAX_SUMMARY_LENGTH) return "The summary is too long. Put the details in a file, and name it.";
-	if (input.status === "done" && input.failedSibling) return whyClaimIsEarly(input.failedSibling);
-	return [{ type: "task.reported", task: task.id, status: input.status, summary }];
+	const { status, trace, tree, failedSibling } = input;
+	const report = { type: "task.reported" as const, task: task.id, status, summary, ...(tree && { tree }) };
+	if (status === "blocked") return [report];
+	if (failedSibling) return whyClaimIsEarly(failedSibling);
+	const declared = task.isRepair ? undefined : task.step?.outputs;
+	const outputs = declared && readOutputs(declared, input.outputs);
+	if (typeof outputs === "string") return `Not recorded, because of its outputs:\n${outputs}`;
+	if (JSON.stringify(outputs ?? "").length > MAX_SUMMARY_LENGTH)
+		return "The outputs are too long. Name a file instead.";
+	return [checked(plan, { ...report, ...(outputs && { outputs }), ...(trace && { trace }) })];
 }
 
 function hearUser(state: State, input: Extract<TurnInput, { type: "hearUser" }>, facts: Facts): Proposal {
@@ -55,8 +66,8 @@ function hearUser(state: State, input: Extract<TurnInput, { type: "hearUser" }>,
 		const revives = pause?.reason === "blocked" || (pause?.reason === "model_error" && plan.kind === "task");
 		return revives ? [{ type: "plan.resumed", attempt: facts.freshId, grants: [], inTurn: true }, spoke] : [];
 	}
-	const task = state.execution.matches({ paused: "stuck" }) ? stuckTask(context) : undefined;
-	if (!task?.step || whyStepMustWait(context, task.step, input)) return [];
+	const task = state.execution.matches({ paused: "stuck" }) ? stuckTask(context) : currentTask(plan);
+	if (pause?.reason !== "blocked" || !task?.step || whyStepMustWait(context, task, input)) return [];
 	return [
 		{ type: "plan.resumed", attempt: facts.freshId, grants: [] },
 		...scopeStep(context, task.step.tools, input.tools, input.cheapToRedeclare),

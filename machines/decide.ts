@@ -43,6 +43,9 @@ export function decide(fold: Fold, input: Input, facts: Facts): Decision {
 	if (damage && !acceptsDamage && !events.some(beginsPlan)) {
 		return events.length === 0 ? { actions: [] } : { refusal: `${damage} Use /waymark resume or /waymark cancel.` };
 	}
+	if (state.undo.matches("restoring") && events.some(startsWork)) {
+		return { refusal: "The files are only partly restored. Finish that with /waymark resume." };
+	}
 	const next = evolve(state, events);
 	if (!next) return { refusal: "The plan has moved on. See /waymark status." };
 
@@ -50,6 +53,10 @@ export function decide(fold: Fold, input: Input, facts: Facts): Decision {
 	if (fold.damage && (damage || recorded.length > 0)) recorded.unshift({ type: "journal.restarted", after: fold.seq });
 	if (recorded.length === 0) return { actions: [] };
 	return { entry: { format: JOURNAL_FORMAT, seq: fold.seq + 1, events: recorded }, actions: next.actions };
+}
+
+function startsWork(event: Event): boolean {
+	return beginsPlan(event) || event.type === "plan.resumed" || event.type === "task.skipped";
 }
 
 function propose(state: State, input: Input, facts: Facts): Proposal {

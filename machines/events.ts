@@ -1,5 +1,5 @@
 import { type Static, type TLiteral, type TObject, type TProperties, Type } from "typebox";
-import { Claim, Contract, Finding, GoalProposal, PhaseSpec } from "./contract.ts";
+import { Claim, Contract, Criterion, Finding, GoalProposal, PhaseSpec } from "./contract.ts";
 import {
 	Count,
 	Draft,
@@ -13,6 +13,9 @@ import {
 	PlanKind,
 	ProgramSpec,
 	ProviderFailure,
+	Restore,
+	Round,
+	StepTrace,
 	TaskChange,
 	TaskSpec,
 	ToolStamp,
@@ -59,7 +62,34 @@ const PlanningEvent = Type.Union([
 ]);
 export type PlanningEvent = Static<typeof PlanningEvent>;
 
+/** The checkpoint taken at that moment, if there is one. */
+const tree = Type.Optional(Type.String());
+
+/** The events that can say that work is done. Where there is something to check, they wait for a round of checks. */
+const CLAIMS = [
+	event("task.updated", { task: Id, change: TaskChange, tree }),
+	event("task.reported", {
+		task: Id,
+		status: Type.Enum(["done", "blocked"]),
+		summary: Type.String(),
+		outputs: Type.Optional(Type.Record(Type.String(), Type.Unknown())),
+		trace: Type.Optional(StepTrace),
+		tree,
+	}),
+	event("audit.started", { phase: Type.Optional(Id), claim: Type.Optional(Claim) }),
+	event("plan.completed", { claim: Claim, fingerprint: Type.Optional(Type.String()) }),
+	event("program.ended", {
+		ending: Type.Enum(["answered", "failed", "crashed"]),
+		text: Type.String(),
+		/** Someone is there to be asked. */
+		attended: Type.Boolean(),
+	}),
+] as const;
+const WorkClaim = Type.Union([...CLAIMS]);
+export type WorkClaim = Static<typeof WorkClaim>;
+
 const ExecutionEvent = Type.Union([
+	...CLAIMS,
 	event("plan.started", {
 		id: Type.String(),
 		attempt: Type.String(),
@@ -71,9 +101,9 @@ const ExecutionEvent = Type.Union([
 		tasks: Type.Optional(Type.Array(TaskSpec)),
 		phases: Type.Optional(Type.Array(PhaseSpec)),
 		contract: Type.Optional(Contract),
-		/** A dialog showed the contract's checks. */
-		checksShown: Type.Optional(Type.Boolean()),
-		tree: Type.Optional(Type.String()),
+		approvedChecks: Type.Optional(Names),
+		protect: Type.Optional(Names),
+		tree,
 	}),
 	event("plan.replaced", {
 		attempt: Type.String(),
@@ -82,18 +112,20 @@ const ExecutionEvent = Type.Union([
 		tasks: Type.Array(TaskSpec),
 	}),
 	event("plan.superseded", {}),
-	event("plan.completed", { claim: Claim, fingerprint: Type.Optional(Type.String()) }),
 	event("turn.escaped", {}),
-	event("task.updated", { task: Id, change: TaskChange }),
 	event("phase.updated", { phase: Id, change: PhaseChange, fingerprint: Type.Optional(Type.String()) }),
 	event("workspace.marked", { tree: Type.String() }),
+	/** `isForeign`: the files changed while none of the program's work was running. */
+	event("workspace.seen", { tree: Type.String(), isForeign: Type.Boolean() }),
+	event("checks.started", { claim: WorkClaim }),
+	event("checks.reported", { round: Round, maxAttempts: Id }),
+	event("checks.accepted", { tree }),
 	event("run.ended", {
 		usedTools: Type.Boolean(),
-		tree: Type.Optional(Type.String()),
+		tree,
 		/** A tool wrote something new, perhaps where no checkpoint sees it. */
 		wrote: Type.Optional(Type.Boolean()),
 	}),
-	event("audit.started", { phase: Type.Optional(Id), claim: Type.Optional(Claim) }),
 	event("audit.reported", { fingerprint: Type.String(), findings: Type.Array(Finding), model: Type.String() }),
 	event("audit.failed", { detail: Type.String() }),
 	event("audit.accepted", { fingerprint: Type.String() }),
@@ -104,42 +136,61 @@ const ExecutionEvent = Type.Union([
 		attempt: Type.String(),
 		grants: Grants,
 		tools: Type.Optional(Type.Array(ToolStamp)),
-		/** Whether to repeat a command or write that was interrupted. */
+		checks: Type.Optional(Names),
+		/** Whether to repeat a command or write that was interrupted, or to make a rollback that had to ask. */
 		redo: Type.Optional(Type.Boolean()),
 		/** A turn is under way, so none is started. */
 		inTurn: Type.Optional(Type.Literal(true)),
 	}),
 	event("plan.cancelled", {}),
 	event("plan.abandoned", {}),
+	event("plan.reopened", {}),
+	event("program.edited", {
+		objective: Type.String(),
+		description: Type.String(),
+		program: Type.Pick(ProgramSpec, ["source", "consulted", "outline", "approvedTools"]),
+		approvedChecks: Names,
+		protect: Names,
+	}),
 	event("tools.scoped", { declared: Names, withheld: Names }),
 	event("task.added", { task: TaskSpec }),
-	event("task.started", { task: Id, inTurn: Type.Optional(Type.Literal(true)) }),
-	event("task.reported", { task: Id, status: Type.Enum(["done", "blocked"]), summary: Type.String() }),
-	event("task.skipped", { task: Id, attempt: Type.String() }),
+	event("task.started", { task: Id, inTurn: Type.Optional(Type.Literal(true)), tree }),
+	event("task.skipped", { task: Id, attempt: Type.String(), grants: Grants }),
+	event("task.reopened", { task: Id }),
+	/** `from` is the task's number before the program was edited. */
+	event("task.reused", { task: Id, from: Id }),
 	event("reply.ended", {
 		ending: Type.Enum(["text", "blank", "cut_off"]),
 		text: Type.String(),
 		/** False when pi was started without the report tool. */
 		couldReport: Type.Boolean(),
+		trace: Type.Optional(StepTrace),
 	}),
 	event("user.spoke", { text: Type.String() }),
 	event("provider.failed", { failure: ProviderFailure }),
 	event("provider.retried", {}),
 	event("effect.began", { intent: Intent }),
-	event("effect.settled", { index: Count, effect: EffectRecord }),
-	event("program.printed", { lines: Names }),
-	event("program.ended", {
-		ending: Type.Enum(["answered", "failed", "crashed"]),
-		text: Type.String(),
-		/** Someone is there to be asked. */
-		attended: Type.Boolean(),
+	event("effect.settled", {
+		index: Count,
+		effect: EffectRecord,
+		round: Type.Optional(Round),
+		audit: Type.Optional(
+			Type.Object({ criteria: Type.Array(Criterion), findings: Type.Array(Finding), model: Type.String() }),
+		),
+		/** The effect that took the checkpoint to which the files went back. */
+		rolledBackTo: Type.Optional(Count),
 	}),
+	event("effect.reused", { index: Count }),
+	event("program.printed", { lines: Names }),
 ]);
 export type ExecutionEvent = Static<typeof ExecutionEvent>;
+
+const UndoEvent = Type.Union([event("restore.began", { restore: Restore }), event("restore.ended", {})]);
+export type UndoEvent = Static<typeof UndoEvent>;
 
 /** Folding goes on from the sound entry `after`, past whatever damage follows it. */
 const JournalRestarted = event("journal.restarted", { after: Count });
 
-export const EVENT_SCHEMAS = [...PlanningEvent.anyOf, ...ExecutionEvent.anyOf, JournalRestarted];
-export type Event = PlanningEvent | ExecutionEvent | Static<typeof JournalRestarted>;
+export const EVENT_SCHEMAS = [...PlanningEvent.anyOf, ...ExecutionEvent.anyOf, ...UndoEvent.anyOf, JournalRestarted];
+export type Event = PlanningEvent | ExecutionEvent | UndoEvent | Static<typeof JournalRestarted>;
 export type EventOf<Name extends Event["type"]> = Extract<Event, { type: Name }>;

@@ -1,20 +1,9 @@
-import type { StepOccasion } from "./actions.ts";
 import { type Breakers, FRESH_BREAKERS, noteTree, rearm } from "./breakers.ts";
-import type { EventOf } from "./events.ts";
+import type { EventOf, WorkClaim } from "./events.ts";
 import type { Outage } from "./outage.ts";
-import {
-	addGrants,
-	addTasks,
-	changeTask,
-	currentTask,
-	isSameWork,
-	NO_PLAN,
-	type Plan,
-	type Task,
-	taskById,
-} from "./plan.ts";
-import { addEffect, approveTools, cutLastEffect, failedStep, NO_PROGRAM, type Program } from "./program.ts";
-import type { EffectRecord, Intent, Pause } from "./schemas.ts";
+import { addTasks, changeTask, currentTask, isSameWork, NO_PLAN, type Plan, type Task, union } from "./plan.ts";
+import { approveTools, NO_PROGRAM, type Program } from "./program.ts";
+import type { Intent, Pause, Round } from "./schemas.ts";
 
 /** How the model's turn on the current step is going. */
 interface Turn {
@@ -32,8 +21,11 @@ export interface Execution {
 	readonly scope: { readonly declared: readonly string[]; readonly withheld: readonly string[] };
 	readonly turn: Turn;
 	readonly breakers: Breakers;
-	/** Tree ids of the workspace, when the plan began and when the current task did. */
-	readonly trees: { readonly atStart?: string | undefined; readonly atTask?: string | undefined };
+	/** Checkpoints: when the plan began, when the current task did, and when protected files were last in order. */
+	readonly trees: Readonly<Partial<Record<"atStart" | "atTask" | "trusted", string | undefined>>>;
+	/** The last claim that had to be checked, and what stands against it. */
+	readonly claim?: WorkClaim | undefined;
+	readonly failedRound?: Round | undefined;
 	readonly outage: Outage | undefined;
 	readonly pause: Pause | undefined;
 	/** The answer, or why the plan failed. */
@@ -55,8 +47,6 @@ export const NO_EXECUTION: Execution = {
 	result: "",
 };
 
-const SKIPPED_SUMMARY = "Skipped by the user.";
-
 export function start(event: EventOf<"plan.started">): Execution {
 	const { type: _, attempt, program, tasks = [], phases = [], tree, ...facts } = event;
 	const numbered = phases.map((phase, at) => ({ ...phase, id: at + 1, status: "pending" as const, revision: 0 }));
@@ -76,19 +66,22 @@ export function replace(context: Execution, event: EventOf<"plan.replaced">): Ex
 		return was ? { ...task, edits: was.edits ?? 0, isRepeat: was.isRepeat || was.status === "done" } : task;
 	};
 	const plan = { ...fresh, tasks: fresh.tasks.map(withHistory) };
-	return { ...context, attempt, plan, pause: undefined };
+	return { ...markWorkspace(context, undefined), attempt, plan, pause: undefined, failedRound: undefined };
 }
 
-export function markWorkspace(context: Execution, tree: string): Execution {
-	const trees = { atStart: context.trees.atStart ?? tree, atTask: tree };
+/** A task begins. With no checkpoint, the last task's must not pass for it. */
+export function markWorkspace(context: Execution, tree: string | undefined): Execution {
+	const trees = { ...context.trees, atStart: context.trees.atStart ?? tree, atTask: tree };
 	return { ...context, trees, breakers: noteTree(context.breakers, tree) };
 }
 
-export function resume(context: Execution, { attempt, grants, tools, redo }: EventOf<"plan.resumed">): Execution {
+export function resume(context: Execution, terms: Omit<EventOf<"plan.resumed">, "type">): Execution {
+	const { attempt, grants, tools, checks, redo } = terms;
+	const { plan } = context;
 	return {
 		...context,
 		attempt,
-		plan: { ...context.plan, grants: addGrants(context.plan.grants, grants) },
+		plan: { ...plan, grants: union(plan.grants, grants), approvedChecks: union(plan.approvedChecks, checks) },
 		program: { ...(tools ? approveTools(context.program, tools) : context.program), redo },
 		// A crash or a compaction is no one's decision to give the plan another chance.
 		breakers: context.pause?.reason === "interrupted" ? context.breakers : rearm(context.breakers),
@@ -100,54 +93,8 @@ export function resume(context: Execution, { attempt, grants, tools, redo }: Eve
 
 /** Consent to one write holds for the run. Each command needs its own. */
 export function noteIntent(context: Execution, intent: Intent): Execution {
-	const grants = addGrants(context.plan.grants, intent.needs === "allow-writes" ? [intent.needs] : []);
+	const grants = union(context.plan.grants, intent.needs === "allow-writes" ? [intent.needs] : []);
 	return { ...context, plan: { ...context.plan, grants }, program: { ...context.program, intent, redo: undefined } };
-}
-
-export function startTask(context: Execution, id: number): Execution {
-	const task = taskById(context.plan, id);
-	const plan = changeTask(context.plan, task, { status: "in_progress", starts: (task?.starts ?? 0) + 1 });
-	const trees = task?.starts ? context.trees : { ...context.trees, atTask: undefined };
-	return { ...context, plan, trees, turn: context.outage ? context.turn : FRESH_TURN };
-}
-
-export function stepOccasion(context: Execution, id: number): StepOccasion {
-	const task = taskById(context.plan, id);
-	if (context.outage) return "outage";
-	return task?.status === "pending" ? "retry" : "interrupted";
-}
-
-/** Ends a task, and hands its summary to the program that waits for it. */
-export function finishTask(
-	context: Execution,
-	task: Task | undefined,
-	status: "done" | "blocked" | "skipped",
-	summary: string,
-): Execution {
-	if (!task?.step) return context;
-	const result: EffectRecord["result"] =
-		status === "blocked" ? { ok: false, reason: summary } : { ok: true, value: summary };
-	return {
-		...context,
-		plan: changeTask(context.plan, task, { status, summary }),
-		program: addEffect(context.program, { kind: "step", hash: task.step.hash, label: task.subject, result }),
-		outage: undefined,
-	};
-}
-
-/** The task behind the failed step that the program could not get past. A failed `task/N` has none. */
-export function stuckTask(context: Execution): Task | undefined {
-	return failedStep(context.program)?.effect.kind === "step" ? context.plan.tasks.at(-1) : undefined;
-}
-
-export function reopenFailedStep(context: Execution): Execution {
-	const plan = changeTask(context.plan, stuckTask(context), { status: "pending" });
-	return { ...context, plan, program: cutLastEffect(context.program), result: "" };
-}
-
-export function skipFailedStep(context: Execution, attempt: string): Execution {
-	const reopened = { ...reopenFailedStep(context), attempt, pause: undefined };
-	return finishTask(reopened, stuckTask(context), "skipped", SKIPPED_SUMMARY);
 }
 
 /** No task of a closed plan is still in progress. */

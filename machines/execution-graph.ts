@@ -1,7 +1,7 @@
 import { and, assign } from "xstate";
 import { countRun, MAX_REJECTIONS, MAX_RUNS_WITHOUT_PROGRESS, MAX_RUNS_WITHOUT_TOOLS } from "./breakers.ts";
 import type { EventOf } from "./events.ts";
-import type { Execution } from "./execution-context.ts";
+import { type Execution, markWorkspace } from "./execution-context.ts";
 import { machine } from "./execution-setup.ts";
 import { listIds } from "./graph.ts";
 import { applyEdit, conclude, recordAudit } from "./plan-edits.ts";
@@ -27,11 +27,15 @@ export const choosing = machine.createStateConfig({
 		"task.updated": [
 			{
 				guard: and(["finishesTask", "isLegal"]),
-				actions: [assign(({ context, event }) => applyEdit(context, event)), "syncJournal", "markWorkspace"],
+				actions: [
+					assign(({ context, event }) => markWorkspace(applyEdit(context, event), event.tree)),
+					"syncJournal",
+				],
 			},
 			{ guard: "isLegal", actions: assign(({ context, event }) => applyEdit(context, event)) },
 		],
 		"phase.updated": { guard: "isLegal", actions: assign(({ context, event }) => applyEdit(context, event)) },
+		"checks.started": { target: "checking", actions: { type: "noteClaim", params: ({ event }) => event.claim } },
 		"audit.started": {
 			guard: "isLegal",
 			target: "auditing",

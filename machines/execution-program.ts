@@ -1,8 +1,10 @@
 import { and, assign } from "xstate";
-import { FRESH_TURN, finishTask, noteIntent, startTask, stepOccasion } from "./execution-context.ts";
+import { FRESH_TURN, noteIntent } from "./execution-context.ts";
 import { MAX_EMPTY_REPLIES, machine } from "./execution-setup.ts";
-import { addTasks, currentTask } from "./plan.ts";
-import { addEffect, addOutputs } from "./program.ts";
+import { addTasks } from "./plan.ts";
+import { addOutputs } from "./program.ts";
+import { reuseEffect, reuseTask } from "./program-edits.ts";
+import { endWithReply, reportTask, settleEffect, startTask, stepOccasion } from "./steps.ts";
 
 /** The engine computes, or waits for a model call. */
 export const evaluating = machine.createStateConfig({
@@ -12,13 +14,31 @@ export const evaluating = machine.createStateConfig({
 			guard: "isNextEffect",
 			actions: [assign(({ context, event }) => noteIntent(context, event.intent)), "syncJournal"],
 		},
-		"effect.settled": {
+		"effect.settled": [
+			{
+				guard: and(["isNextEffect", "couldNotJudge"]),
+				target: "#stuck",
+				actions: assign(({ context, event }) => settleEffect(context, event)),
+			},
+			{ guard: "isNextEffect", actions: [assign(({ context, event }) => settleEffect(context, event)), "evaluate"] },
+		],
+		"effect.reused": {
 			guard: "isNextEffect",
-			actions: [
-				assign({ program: ({ context, event }) => addEffect(context.program, event.effect), outage: undefined }),
-				"evaluate",
-			],
+			actions: [assign(({ context, event }) => reuseEffect(context, event.index)), "evaluate"],
 		},
+		"task.reused": [
+			{
+				guard: and(["isAwaitedStep", "reusesFinishedStep"]),
+				actions: [assign(({ context, event }) => reuseTask(context, event)), "evaluate"],
+			},
+			{ guard: "isAwaitedStep", actions: assign(({ context, event }) => reuseTask(context, event)) },
+		],
+		// A claim that the user has accepted.
+		"task.reported": {
+			guard: "isAwaitedStep",
+			actions: [assign(({ context, event }) => reportTask(context, event)), "syncJournal"],
+		},
+		"checks.started": { target: "checking", actions: { type: "noteClaim", params: ({ event }) => event.claim } },
 		"program.printed": {
 			actions: assign({ program: ({ context, event }) => addOutputs(context.program, event.lines) }),
 		},
@@ -28,15 +48,14 @@ export const evaluating = machine.createStateConfig({
 			{
 				guard: and(["isAwaitedStep", "isInTurn"]),
 				target: "working",
-				actions: assign(({ context, event }) => startTask(context, event.task)),
+				actions: assign(({ context, event }) => startTask(context, event)),
 			},
 			{
 				guard: and(["isAwaitedStep", "isFirstStart"]),
 				target: "working",
 				actions: [
 					{ type: "promptStep", params: { occasion: "first" } },
-					assign(({ context, event }) => startTask(context, event.task)),
-					"markWorkspace",
+					assign(({ context, event }) => startTask(context, event)),
 				],
 			},
 			{
@@ -47,7 +66,7 @@ export const evaluating = machine.createStateConfig({
 						type: "promptStep",
 						params: ({ context, event }) => ({ occasion: stepOccasion(context, event.task) }),
 					},
-					assign(({ context, event }) => startTask(context, event.task)),
+					assign(({ context, event }) => startTask(context, event)),
 				],
 			},
 		],
@@ -71,13 +90,11 @@ export const evaluating = machine.createStateConfig({
 export const working = machine.createStateConfig({
 	on: {
 		"task.reported": {
-			guard: "isCurrentTask",
+			guard: "isAwaitedStep",
 			target: "evaluating",
-			actions: [
-				assign(({ context, event }) => finishTask(context, currentTask(context.plan), event.status, event.summary)),
-				"syncJournal",
-			],
+			actions: [assign(({ context, event }) => reportTask(context, event)), "syncJournal"],
 		},
+		"checks.started": { target: "checking", actions: { type: "noteClaim", params: ({ event }) => event.claim } },
 		"reply.ended": [
 			{
 				guard: "answeredTheUser",
@@ -96,17 +113,23 @@ export const working = machine.createStateConfig({
 			{
 				guard: "isStillBlocked",
 				target: "evaluating",
-				actions: assign(({ context, event }) =>
-					finishTask(context, currentTask(context.plan), "blocked", event.text),
-				),
+				actions: assign(({ context, event }) => endWithReply(context, "blocked", event)),
+			},
+			{
+				guard: "needsReport",
+				target: "#paused",
+				actions: {
+					type: "notePause",
+					params: ({ event }) => ({
+						reason: "blocked",
+						detail: `The step has checks or outputs, so it needs a report. The model only said: ${event.text}`,
+					}),
+				},
 			},
 			{
 				guard: "textCanBeSummary",
 				target: "evaluating",
-				actions: [
-					assign(({ context, event }) => finishTask(context, currentTask(context.plan), "done", event.text)),
-					"syncJournal",
-				],
+				actions: [assign(({ context, event }) => endWithReply(context, "done", event)), "syncJournal"],
 			},
 			{
 				guard: "mayTryAgain",

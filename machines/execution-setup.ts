@@ -7,14 +7,17 @@ import {
 	MAX_RUNS_WITHOUT_TOOLS,
 	MAX_VOIDED_APPROVALS,
 } from "./breakers.ts";
-import type { ExecutionEvent } from "./events.ts";
-import { type Execution, stuckTask } from "./execution-context.ts";
+import { failedAttempts } from "./check-records.ts";
+import { hasPassed, needsChecks } from "./checks.ts";
+import type { ExecutionEvent, WorkClaim } from "./events.ts";
+import type { Execution } from "./execution-context.ts";
 import { extendOutage, isWorthWaitingOut } from "./outage.ts";
-import { currentTask, taskById } from "./plan.ts";
+import { currentTask, isSettled, taskById } from "./plan.ts";
 import { approvalsOfRevision, conclude, latestAudit, rejectionsInARow } from "./plan-edits.ts";
 import { type PlanEdit, whyIllegal } from "./plan-rules.ts";
 import { failedStep } from "./program.ts";
 import type { Pause } from "./schemas.ts";
+import { awaitedTask, stuckTask } from "./steps.ts";
 
 export const MAX_EMPTY_REPLIES = 3;
 
@@ -38,6 +41,7 @@ export const machine = setup({
 		),
 		notePause: assign({ pause: (_, pause: Pause) => pause }),
 		noteTurn: assign({ turn: ({ context }, change: Partial<Execution["turn"]>) => ({ ...context.turn, ...change }) }),
+		noteClaim: assign({ claim: (_, claim: WorkClaim) => claim }),
 		noteResult: assign({ result: (_, result: string) => result }),
 		keepGuidance: assign({
 			plan: ({ context }, text: string) => ({ ...context.plan, guidance: [...context.plan.guidance, text] }),
@@ -56,14 +60,24 @@ export const machine = setup({
 			isWorthWaitingOut(extendOutage(context.outage, event.failure)),
 
 		isNextEffect: ({ context, event }) =>
-			(event.type === "effect.began" ? event.intent.index : event.type === "effect.settled" && event.index) ===
+			(event.type === "effect.began" ? event.intent.index : "index" in event && event.index) ===
 			context.program.effects.length,
-		isAwaitedStep: ({ context, event }) =>
-			event.type === "task.started" &&
-			taskById(context.plan, event.task)?.step?.effect === context.program.effects.length,
-		isCurrentTask: ({ context, event }) =>
-			event.type === "task.reported" && currentTask(context.plan)?.id === event.task,
+		isAwaitedStep: ({ context, event }) => "task" in event && awaitedTask(context)?.id === event.task,
 		isStuckTask: ({ context, event }) => event.type === "task.skipped" && stuckTask(context)?.id === event.task,
+		isOpenTask: ({ context: { plan }, event }) =>
+			event.type === "task.skipped" && event.task <= plan.tasks.length && !isSettled(taskById(plan, event.task)),
+		isFinishedStep: ({ context, event }) =>
+			event.type === "task.reopened" && taskById(context.plan, event.task)?.status === "done",
+		reusesFinishedStep: ({ context, event }) =>
+			event.type === "task.reused" && isSettled(context.program.earlier?.tasks.find(({ id }) => id === event.from)),
+		hasFailedStep: ({ context }) => failedStep(context.program) !== undefined,
+		hasFailedAudit: ({ context }) => failedStep(context.program)?.effect.kind === "audit",
+		needsReport: ({ context: { plan }, event }) => {
+			const task = currentTask(plan);
+			if (event.type !== "reply.ended" || event.ending !== "text" || !task) return false;
+			const claim = { type: "task.reported", task: task.id, status: "done", summary: event.text } as const;
+			return needsChecks(plan, claim) || (task.step?.outputs?.length ?? 0) > 0;
+		},
 		answeredTheUser: ({ context, event }) =>
 			context.turn.owesAnswer && (event.type !== "reply.ended" || event.ending === "text"),
 		earnsReminder: ({ context, event }) =>
@@ -82,6 +96,14 @@ export const machine = setup({
 			event.attended &&
 			failedStep(context.program) !== undefined,
 
+		passedChecks: ({ event }) => event.type === "checks.reported" && hasPassed(event.round),
+		changedProtectedFiles: ({ event }) => event.type === "checks.reported" && event.round.changedProtected.length > 0,
+		hasAttemptsLeft: ({ context, event }) =>
+			event.type === "checks.reported" && failedAttempts(context) + 1 < event.maxAttempts,
+		claimEndsStep: ({ context }) => context.claim?.type === "task.reported",
+		claimEndsProgram: ({ context }) => context.claim?.type === "program.ended",
+		checksStandInTheWay: ({ context }) => context.failedRound !== undefined,
+
 		isLegal: ({ context, event }) => whyIllegal(context.plan, event as PlanEdit) === undefined,
 		finishesTask: ({ event }) => event.type === "task.updated" && event.change.status === "done",
 		usesNoTools: ({ context, event }) =>
@@ -89,7 +111,10 @@ export const machine = setup({
 		makesNoProgress: ({ context, event }) =>
 			event.type === "run.ended" &&
 			countRun(context.breakers, event).runsWithoutProgress >= MAX_RUNS_WITHOUT_PROGRESS,
-		couldNotJudge: ({ event }) => event.type === "audit.reported" && conclude(event.findings) === "audit_error",
+		couldNotJudge: ({ event }) => {
+			const report = event.type === "effect.settled" ? event.audit : event.type === "audit.reported" && event;
+			return !!report && conclude(report.findings) === "audit_error";
+		},
 		rejectedTooOften: ({ context, event }) =>
 			event.type === "audit.reported" &&
 			conclude(event.findings) === "rejected" &&

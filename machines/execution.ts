@@ -1,25 +1,35 @@
-import { assign } from "xstate";
-import {
-	close,
-	type Execution,
-	markWorkspace,
-	NO_EXECUTION,
-	reopenFailedStep,
-	replace,
-	resume,
-	skipFailedStep,
-	start,
-} from "./execution-context.ts";
+import { and, assign, not } from "xstate";
+import type { Dropped } from "./actions.ts";
+import { acceptRound } from "./check-records.ts";
+import { commandsOf, knownCheck } from "./checks.ts";
+import type { ExecutionEvent } from "./events.ts";
+import { checked, checking } from "./execution-checks.ts";
+import { close, type Execution, markWorkspace, NO_EXECUTION, replace, resume, start } from "./execution-context.ts";
 import { auditing, choosing } from "./execution-graph.ts";
 import { evaluating, working } from "./execution-program.ts";
 import { machine } from "./execution-setup.ts";
 import { extendOutage } from "./outage.ts";
+import { changeTask, isSettled, taskById } from "./plan.ts";
 import { recordAudit, voidAudit } from "./plan-edits.ts";
 import { failedStep } from "./program.ts";
+import { editProgram } from "./program-edits.ts";
+import type { Pause } from "./schemas.ts";
+import { overruleAudit, reopenFailedStep, skipTask, stuckTask } from "./steps.ts";
 
-function dropped({ context: { plan } }: { context: Execution }): { objective: string; unfinished: string[] } {
-	const unfinished = plan.tasks.filter(({ status }) => status !== "done").map(({ subject }) => subject);
-	return { objective: plan.objective, unfinished };
+function dropped({ context: { plan }, event }: { context: Execution; event: ExecutionEvent }): Dropped {
+	const kept = new Set(commandsOf(event.type === "plan.replaced" ? event.tasks : []));
+	const isFailing = (command: string): boolean => (knownCheck(plan, command)?.outcome ?? "pass") !== "pass";
+	return {
+		objective: plan.objective,
+		unfinished: plan.tasks.filter((task) => !isSettled(task)).map(({ subject }) => subject),
+		failingChecks: commandsOf(plan.tasks).filter((command) => !kept.has(command) && isFailing(command)),
+	};
+}
+
+function whyStuck({ context }: { context: Execution }): Pause {
+	const failure = failedStep(context.program);
+	const cause = stuckTask(context)?.status === "failed" ? "checks" : "blocked";
+	return { reason: failure?.effect.kind === "audit" ? "audit" : cause, detail: failure?.reason ?? "" };
 }
 
 /** A Task Plan gives way to the next one, or to a plan that the user starts. */
@@ -31,6 +41,7 @@ const givesWay = machine.createStateConfig({
 			actions: [
 				{ type: "announceDropped", params: dropped },
 				assign(({ context, event }) => replace(context, event)),
+				"markWorkspace",
 			],
 		},
 		"plan.superseded": {
@@ -49,6 +60,8 @@ const active = machine.createStateConfig({
 		evaluating,
 		working,
 		choosing,
+		checking,
+		checked,
 		auditing,
 		waiting: {
 			entry: "waitOutOutage",
@@ -70,6 +83,14 @@ const active = machine.createStateConfig({
 		...givesWay,
 		"user.spoke": { actions: { type: "keepGuidance", params: ({ event }) => event.text } },
 		"workspace.marked": { actions: assign(({ context, event }) => markWorkspace(context, event.tree)) },
+		"workspace.seen": {
+			actions: assign({
+				program: ({ context: { program }, event: { tree, isForeign } }) => ({
+					...program,
+					watch: { tree, disturbedAt: isForeign ? program.effects.length : (program.watch?.disturbedAt ?? 0) },
+				}),
+			}),
+		},
 		"provider.failed": [
 			{
 				guard: "isWorthWaitingOut",
@@ -108,6 +129,27 @@ const atRest = machine.createStateConfig({
 				],
 			},
 		],
+		"task.skipped": [
+			{
+				guard: and(["isProgram", "isAwaitedStep"]),
+				target: "#active",
+				actions: assign(({ context, event }) => skipTask(context, event)),
+			},
+			{
+				guard: and([not("isProgram"), "isOpenTask"]),
+				target: "#choosing",
+				actions: [
+					assign(({ context, event }) => skipTask(context, event)),
+					"markWorkspace",
+					{ type: "promptPlan", params: { occasion: "resume" } },
+				],
+			},
+		],
+		"checks.accepted": {
+			guard: "checksStandInTheWay",
+			actions: assign(({ context, event }) => acceptRound(context, event.tree)),
+		},
+		"workspace.marked": { actions: assign(({ context, event }) => markWorkspace(context, event.tree)) },
 		"plan.cancelled": "#cancelled",
 	},
 }).on;
@@ -130,6 +172,17 @@ const paused = machine.createStateConfig({
 	states: {
 		resting: {
 			on: {
+				"program.edited": {
+					guard: "isProgram",
+					actions: assign(({ context, event }) => editProgram(context, event)),
+				},
+				"task.reopened": {
+					guard: and(["isProgram", "isFinishedStep"]),
+					actions: assign({
+						plan: ({ context: { plan }, event }) =>
+							changeTask(plan, taskById(plan, event.task), { status: "pending", isRepair: true }),
+					}),
+				},
 				"plan.paused": { actions: { type: "notePause", params: ({ event }) => event.pause } },
 				"audit.accepted": {
 					guard: "auditStandsInTheWay",
@@ -146,11 +199,17 @@ const paused = machine.createStateConfig({
 		// A step failed and the program had no other way on. The user decides before the plan fails.
 		stuck: {
 			id: "stuck",
-			entry: {
-				type: "notePause",
-				params: ({ context }) => ({ reason: "blocked", detail: failedStep(context.program)?.reason ?? "" }),
-			},
+			entry: { type: "notePause", params: whyStuck },
 			on: {
+				"program.edited": {
+					target: "resting",
+					actions: assign(({ context, event }) => editProgram(reopenFailedStep(context), event)),
+				},
+				"audit.accepted": {
+					guard: "hasFailedAudit",
+					target: "resting",
+					actions: assign(({ context }) => overruleAudit(context)),
+				},
 				"plan.resumed": {
 					target: "#active",
 					actions: assign(({ context, event }) => resume(reopenFailedStep(context), event)),
@@ -158,7 +217,7 @@ const paused = machine.createStateConfig({
 				"task.skipped": {
 					guard: "isStuckTask",
 					target: "#active",
-					actions: assign(({ context, event }) => skipFailedStep(context, event.attempt)),
+					actions: assign(({ context, event }) => skipTask(reopenFailedStep(context), event)),
 				},
 				"plan.abandoned": "#failed",
 			},
@@ -197,7 +256,11 @@ export const execution = machine.createMachine({
 			initial: "done",
 			states: {
 				done: { id: "done" },
-				failed: { id: "failed", entry: assign(({ context }) => close(context, "failed")) },
+				failed: {
+					id: "failed",
+					entry: assign(({ context }) => close(context, "failed")),
+					on: { "plan.reopened": { guard: "hasFailedStep", target: "#stuck" } },
+				},
 				cancelled: { id: "cancelled", entry: assign(({ context }) => close(context, "pending")) },
 			},
 		},

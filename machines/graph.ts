@@ -1,4 +1,13 @@
-import { type Auditable, currentPhase, type Phase, type Plan, type Task, taskById, tasksOf } from "./plan.ts";
+import {
+	type Auditable,
+	currentPhase,
+	isSettled,
+	type Phase,
+	type Plan,
+	type Task,
+	taskById,
+	tasksOf,
+} from "./plan.ts";
 import type { TaskSpec } from "./schemas.ts";
 
 /** The open tasks of the current phase. Ready means that the dependencies are done, and nothing more. */
@@ -17,7 +26,7 @@ export type Move =
 	| { readonly kind: "audit" | "repair" | "close"; readonly phase: Phase | undefined };
 
 export function unmetDependencies(plan: Plan, task: TaskSpec): number[] {
-	return (task.blockedBy ?? []).filter((id) => taskById(plan, id)?.status !== "done");
+	return (task.blockedBy ?? []).filter((id) => !isSettled(taskById(plan, id)));
 }
 
 export function frontier(plan: Plan): Frontier {

@@ -2,13 +2,16 @@ import type { GoalProposal } from "./contract.ts";
 import type { Event, EventOf } from "./events.ts";
 import type {
 	Draft,
-	EffectRecord,
+	Files,
 	Grants,
 	Intent,
 	Pause,
 	ProgramSpec,
 	ProviderFailure,
+	Restore,
+	Round,
 	Step,
+	StepTrace,
 	TaskChange,
 	TaskSpec,
 } from "./schemas.ts";
@@ -28,6 +31,8 @@ export interface Facts {
 export interface ToolFacts {
 	readonly tools: readonly ToolFact[];
 	readonly cheapToRedeclare: boolean;
+	/** The checkpoint from which a step would begin. */
+	readonly tree?: string | undefined;
 }
 
 export interface Launch {
@@ -35,6 +40,8 @@ export interface Launch {
 	readonly description: string;
 	readonly grants: Grants;
 	readonly program: ProgramSpec;
+	readonly approvedChecks: string[];
+	readonly protect: string[];
 }
 
 export type PlanningInput =
@@ -47,14 +54,28 @@ export type PlanningInput =
 	| { type: "reviewProposal"; planning: string; review: Fields<"planning.reviewed"> }
 	| { type: "confirmGoal"; checksShown: boolean; tree: string | undefined };
 
-/** Results that arrive later name the attempt that they belong to. */
-export type LateInput = { attempt: string } & (
+/** What a running program asks for. */
+export type ProgramInput =
 	| ({ type: "requestStep"; task: TaskSpec & { step: Step } } & ToolFacts)
 	| { type: "beginEffect"; intent: Intent; consented: boolean }
-	| { type: "settleEffect"; index: number; effect: EffectRecord }
+	| ({ type: "settleEffect" } & Fields<"effect.settled">)
+	| { type: "reuseEffect"; index: number; hash: string }
+	| { type: "seeWorkspace"; tree: string; isAfterWork: boolean }
+	| { type: "beginRollback"; checkpoint: number; from: string; to: string; consented: boolean }
 	| { type: "print"; lines: string[] }
-	| { type: "endProgram"; ending: EventOf<"program.ended">["ending"]; text: string }
-	| { type: "diverge"; index: number }
+	| {
+			type: "endProgram";
+			ending: EventOf<"program.ended">["ending"];
+			text: string;
+			/** Needed where there is something to check or repair. */
+			closing?: ToolFacts & { stamp: string | undefined };
+	  }
+	| { type: "diverge"; index: number };
+
+/** Results that arrive later name the attempt that they belong to. */
+export type LateInput = { attempt: string } & (
+	| ProgramInput
+	| { type: "reportChecks"; round: Round; maxAttempts: number }
 	| { type: "failModelCall"; failure: ProviderFailure }
 	| { type: "retryProvider" }
 	| { type: "markWorkspace"; tree: string }
@@ -65,7 +86,15 @@ export type LateInput = { attempt: string } & (
 
 /** What happens in pi's own turns. */
 export type TurnInput =
-	| { type: "reportStep"; status: "done" | "blocked"; summary: string; failedSibling: string | undefined }
+	| {
+			type: "reportStep";
+			status: "done" | "blocked";
+			summary: string;
+			outputs?: unknown;
+			trace?: StepTrace | undefined;
+			tree?: string | undefined;
+			failedSibling: string | undefined;
+	  }
 	| { type: "endReply"; reply: Fields<"reply.ended">; asksQuestion: boolean }
 	| { type: "failTurn"; failure: ProviderFailure }
 	| ({ type: "hearUser"; text: string } & ToolFacts)
@@ -89,7 +118,13 @@ export interface Update {
 export type GraphInput =
 	| { type: "startTaskPlan"; objective: string; description: string; tasks: TaskSpec[] }
 	| { type: "addTask"; task: TaskSpec; phaseId: number | undefined }
-	| { type: "updatePlan"; update: Update; fingerprint: string | undefined; failedSibling: string | undefined }
+	| {
+			type: "updatePlan";
+			update: Update;
+			fingerprint: string | undefined;
+			tree?: string | undefined;
+			failedSibling: string | undefined;
+	  }
 	| {
 			type: "requestAudit";
 			audit: Fields<"audit.started">;
@@ -98,16 +133,21 @@ export type GraphInput =
 			failedSibling: string | undefined;
 	  };
 
+/** The program as its file now reads, approved by the user. */
+export type Edit = Fields<"program.edited">;
+
 export type ControlInput =
 	| { type: "pause"; pause: Pause }
 	| { type: "escape" }
-	| { type: "resume"; grants: Grants; approvesTools?: boolean; redo?: boolean }
+	| { type: "resume"; grants: Grants; consents?: boolean; redo?: boolean; edit?: Edit | undefined }
 	| { type: "cancel" }
 	| { type: "retryPlanning" }
-	| { type: "retry"; grants: Grants }
-	| { type: "accept"; grants: Grants; fingerprint: string }
-	| { type: "skipStep" }
-	| { type: "abandon" };
+	| { type: "retry"; grants: Grants; edit?: Edit | undefined }
+	| { type: "accept"; grants: Grants; files: Files }
+	| { type: "skip"; task: number; grants: Grants }
+	| { type: "abandon" }
+	| { type: "beginRestore"; restore: Restore }
+	| { type: "endRestore" };
 
 export type Input = PlanningInput | LateInput | TurnInput | GraphInput | ControlInput;
 

@@ -1,6 +1,16 @@
 import type { EventOf } from "./events.ts";
 import { listIds, needsAudit, standingVerdict, unmetDependencies } from "./graph.ts";
-import { currentPhase, MAX_TASKS, type Phase, type Plan, phaseById, type Task, taskById, tasksOf } from "./plan.ts";
+import {
+	currentPhase,
+	isSettled,
+	MAX_TASKS,
+	type Phase,
+	type Plan,
+	phaseById,
+	type Task,
+	taskById,
+	tasksOf,
+} from "./plan.ts";
 import { blankFields, cycleProblems, taskProblems, whyMalformed } from "./plan-structure.ts";
 import type { TaskChange, TaskSpec } from "./schemas.ts";
 
@@ -48,8 +58,8 @@ function whyNotAdd(plan: Plan, task: TaskSpec): string | undefined {
 }
 
 function whyNotChangeTask(plan: Plan, task: Task, change: TaskChange): string | undefined {
-	if (task.status === "done")
-		return `Task #${task.id} is done, and that is final. For more work, add a task with plan_create.`;
+	if (isSettled(task))
+		return `Task #${task.id} is ${task.status}, and that is final. For more work, add a task with plan_create.`;
 	const changed = { ...task, ...change };
 	const problems = taskProblems(changed, task.id, plan.tasks);
 	if (problems.length === 0 && change.blockedBy)
@@ -117,7 +127,7 @@ function whyNotReopen(plan: Plan, phase: Phase): string {
 }
 
 function whyUnfinished(plan: Plan, phase: Phase | undefined): string | undefined {
-	const open = tasksOf(plan, phase).filter(({ status }) => status !== "done");
+	const open = tasksOf(plan, phase).filter((task) => !isSettled(task));
 	if (open.length > 0) return `These tasks are not done: ${listIds(open)}.`;
 	const openPhase = phase ? undefined : currentPhase(plan);
 	return openPhase && `Phase #${openPhase.id} is not closed.`;

@@ -27,11 +27,12 @@ export function taskListProblems(tasks: readonly TaskSpec[]): string[] {
 
 export function taskProblems(task: TaskSpec, id: number, tasks: readonly TaskSpec[]): string[] {
 	const owner = `Task #${id}: `;
-	const { subject, description, deliverables = [], blockedBy = [] } = task;
+	const { subject, description, deliverables = [], blockedBy = [], checks = [] } = task;
 	const isRepeated = new Set(deliverables.map(({ target }) => target.trim())).size < deliverables.length;
 	return [
 		...blankFields({ subject, description }, owner),
 		...deliverables.flatMap((deliverable) => blankFields(deliverable, `${owner}a deliverable's `)),
+		...checks.flatMap(({ command }) => blankFields({ command }, `${owner}a check's `)),
 		...(isRepeated ? [`${owner}two deliverables have the same target.`] : []),
 		...blockedBy.flatMap((other) => {
 			const dependency = tasks[other - 1];
@@ -67,7 +68,7 @@ export function proposalProblems({ kind, objective, description, contract, phase
 	];
 }
 
-function criteriaProblems(criteria: readonly Criterion[], owner: string): string[] {
+export function criteriaProblems(criteria: readonly Criterion[], owner: string): string[] {
 	if (criteria.length === 0) return [`${owner}acceptanceCriteria needs at least one criterion.`];
 	return criteria.flatMap((criterion, at) => blankFields(criterion, `${owner}criterion ${at + 1}'s `));
 }

@@ -1,5 +1,5 @@
 import type { Claim, Contract, Finding, PhaseSpec } from "./contract.ts";
-import type { Grants, PlanKind, TaskChange, TaskSpec } from "./schemas.ts";
+import type { CheckResult, Grants, PlanKind, StepTrace, TaskChange, TaskSpec } from "./schemas.ts";
 
 export const MAX_TASKS = 2000;
 
@@ -17,6 +17,22 @@ export interface Task extends TaskSpec {
 	/** What the model last reported: the result, or why it is blocked. */
 	readonly summary?: string;
 	readonly deliverableEvidence?: NonNullable<TaskChange["deliverableEvidence"]>;
+	readonly outputs?: Readonly<Record<string, unknown>>;
+	readonly trace?: StepTrace;
+	/** The user let it stand although its checks failed. */
+	readonly isAccepted?: boolean;
+	/** A finished step, handed back because its checks failed at closing. Its program has its result already. */
+	readonly isRepair?: boolean;
+	readonly isRolledBack?: boolean;
+}
+
+/** The latest result of one command. */
+export interface KnownCheck extends CheckResult {
+	readonly stamp: string | undefined;
+	/** Tests or protected files had been changed, so a pass proves less. */
+	readonly isDoubtful: boolean;
+	/** The user has let this failure stand. */
+	readonly isWaived?: true;
 }
 
 /** The last audit of a phase or of the goal. It holds only for the revision and the files that it saw. */
@@ -65,7 +81,13 @@ export interface Plan extends Auditable {
 	/** Only an audited plan has phases and a contract. */
 	readonly phases: readonly Phase[];
 	readonly contract?: Contract;
-	readonly checksShown: boolean;
+	readonly approvedChecks: readonly string[];
+	/** By `$ ` and the command. */
+	readonly checks: Readonly<Record<string, KnownCheck>>;
+	/** Globs of files that only the user may agree to change. */
+	readonly protect: readonly string[];
+	/** Tests that were there at the start, and were changed or gone at the last round of checks. */
+	readonly changedTests: readonly string[];
 	/** The model's latest word that the goal is met. */
 	readonly claim?: Claim;
 	/** What the user said while the plan ran. */
@@ -80,13 +102,21 @@ export const NO_PLAN: Plan = {
 	grants: [],
 	tasks: [],
 	phases: [],
-	checksShown: false,
+	approvedChecks: [],
+	checks: {},
+	protect: [],
+	changedTests: [],
 	revision: 0,
 	guidance: [],
 };
 
 export function taskById(plan: Plan, id: number): Task | undefined {
 	return plan.tasks[id - 1];
+}
+
+/** Nothing more is asked of it. */
+export function isSettled(task: Pick<Task, "status"> | undefined): boolean {
+	return task?.status === "done" || task?.status === "skipped";
 }
 
 export function currentTask(plan: Plan): Task | undefined {
@@ -136,6 +166,6 @@ export function changeTask(plan: Plan, task: Task | undefined, change: Partial<T
 	return task ? { ...plan, tasks: plan.tasks.with(task.id - 1, { ...task, ...change }) } : plan;
 }
 
-export function addGrants(held: Grants, given: Grants): Grants {
+export function union<Item>(held: readonly Item[], given: readonly Item[] = []): Item[] {
 	return [...new Set([...held, ...given])];
 }

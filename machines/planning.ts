@@ -3,7 +3,7 @@ import { adapterActions } from "./actions.ts";
 import type { Criterion, GoalProposal } from "./contract.ts";
 import type { EventOf, PlanningEvent } from "./events.ts";
 import { extendOutage, isWorthWaitingOut, type Outage } from "./outage.ts";
-import { addGrants } from "./plan.ts";
+import { union } from "./plan.ts";
 import type { Draft, Grants, Pause } from "./schemas.ts";
 
 const MAX_REMINDERS = 2;
@@ -63,7 +63,7 @@ const machine = setup({
 		),
 		notePause: assign({ pause: (_, pause: Pause) => pause }),
 		noteResume: assign(({ context }, grants: Grants) => ({
-			grants: addGrants(context.grants, grants),
+			grants: union(context.grants, grants),
 			pause: undefined,
 			outage: undefined,
 			failedReviews: 0,

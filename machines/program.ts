@@ -1,3 +1,4 @@
+import type { Task } from "./plan.ts";
 import type { EffectRecord, Intent, ProgramSpec, ToolStamp } from "./schemas.ts";
 
 /** A DML program and what the host has answered it so far. */
@@ -7,8 +8,14 @@ export interface Program extends ProgramSpec {
 	readonly outputs: readonly { readonly text: string; readonly afterEffects: number }[];
 	readonly resultBytes: number;
 	/** The last command or write that began. If it is not among the effects, it was interrupted. */
-	readonly intent?: Intent;
+	readonly intent?: Intent | undefined;
 	readonly redo?: boolean | undefined;
+	/** From its first checkpoint on: the files as it last saw them, and after how many effects others changed them. */
+	readonly watch?: { readonly tree: string; readonly disturbedAt: number };
+	/** What was done before the source was edited. Its first `repeated` effects have come again, and no others. */
+	readonly earlier?:
+		| { readonly effects: readonly EffectRecord[]; readonly tasks: readonly Task[]; readonly repeated: number }
+		| undefined;
 }
 
 export const NEEDS_USER_RUN =
@@ -47,18 +54,41 @@ export function addOutputs(program: Program, lines: readonly string[]): Program 
 	return { ...program, outputs: program.outputs.concat(lines.map((text) => ({ text, afterEffects }))) };
 }
 
-/** Forgets the last effect and what followed it, so that replay goes live there. */
-export function cutLastEffect(program: Program): Program {
-	const effects = program.effects.slice(0, -1);
-	return { ...program, effects, outputs: program.outputs.filter((line) => line.afterEffects <= effects.length) };
+/** Forgets an effect and what followed it, so that replay goes live there. */
+export function cutAt(program: Program, index: number): Program {
+	const { effects, outputs, intent, earlier } = program;
+	return {
+		...program,
+		effects: effects.slice(0, index),
+		outputs: outputs.filter((line) => line.afterEffects <= index),
+		intent: intent && intent.index < index ? intent : undefined,
+		earlier: earlier && { ...earlier, effects: [] },
+	};
 }
 
-/** The last effect, if it is a failed step that a second try could mend. */
-export function failedStep(program: Program): { effect: EffectRecord; reason: string } | undefined {
-	const effect = program.effects.at(-1);
-	if (!effect || effect.result.ok) return undefined;
-	const isStep = effect.kind === "step" || (effect.kind === "task" && isPlanFile(program));
-	return isStep ? { effect, reason: effect.result.reason } : undefined;
+export interface FailedEffect {
+	readonly index: number;
+	readonly effect: EffectRecord;
+	readonly reason: string;
+}
+
+/** The program's last effect, if it failed. Rollbacks only clear up after one. */
+export function lastFailure({ effects }: Program): FailedEffect | undefined {
+	const index = effects.findLastIndex(({ kind }) => kind !== "rollback");
+	const effect = effects[index];
+	return effect && !effect.result.ok ? { index, effect, reason: effect.result.reason } : undefined;
+}
+
+/** The last failure, if it is a step or an audit that a second try could mend. */
+export function failedStep(program: Program): FailedEffect | undefined {
+	const failure = lastFailure(program);
+	const kind = failure?.effect.kind;
+	return kind === "step" || kind === "audit" || (kind === "task" && isPlanFile(program)) ? failure : undefined;
+}
+
+/** Someone else has changed files since that checkpoint, and a rollback would take their changes too. */
+export function rollbackMustAsk({ watch }: Program, checkpoint: number): boolean {
+	return (watch?.disturbedAt ?? 0) > checkpoint;
 }
 
 export function approveTools(program: Program, tools: readonly ToolStamp[]): Program {

@@ -21,10 +21,13 @@ export function stepProgress({ execution }: State): StepProgress[] {
 	if (!isAnnounced) return plan.tasks.map((task) => ({ title: task.subject, status: task.status, task }));
 
 	const reachedAfter = new Map(program.outputs.map((line) => [line.text, line.afterEffects]));
-	return program.outline.map(({ title, heading = "", executor }) => {
+	return program.outline.map(({ title, heading = "", executor }, at) => {
 		const from = reachedAfter.get(heading);
 		if (from === undefined) return { title, status: "pending" };
-		const task = executor === "pi" ? firstTaskFrom(plan.tasks, from) : undefined;
+		const until = reachedAfter.get(program.outline[at + 1]?.heading ?? "") ?? Number.POSITIVE_INFINITY;
+		// Of a step's alternatives, the last one tried.
+		const last = plan.tasks[tasksBefore(plan.tasks, until) - 1];
+		const task = executor === "pi" && (last?.step?.effect ?? -1) >= from ? last : undefined;
 		if (task) return { title, status: task.status, task };
 		const result = taskResultFrom(program.effects, from);
 		if (result) return { title, status: result.ok ? "done" : "failed", result };
@@ -42,12 +45,12 @@ function taskResultFrom(effects: readonly EffectRecord[], from: number): EffectR
 }
 
 /** A program's tasks are in the order of their effects, so this can bisect. */
-function firstTaskFrom(tasks: readonly Task[], effect: number): Task | undefined {
+function tasksBefore(tasks: readonly Task[], effect: number): number {
 	let low = 0;
 	for (let high = tasks.length; low < high; ) {
 		const middle = (low + high) >> 1;
 		if ((tasks[middle]?.step?.effect ?? -1) < effect) low = middle + 1;
 		else high = middle;
 	}
-	return tasks[low];
+	return low;
 }

@@ -1,4 +1,5 @@
 import { type Static, Type } from "typebox";
+import { OUTPUT_TYPES } from "./outputs.ts";
 
 export const Count = Type.Integer({ minimum: 0 });
 export const Id = Type.Integer({ minimum: 1 });
@@ -32,11 +33,53 @@ export const Pause = Type.Object({
 	flag: Type.Optional(Type.String()),
 	/** Present when a step waits for the user's consent to these tools. */
 	tools: Type.Optional(Type.Array(ToolStamp)),
+	/** Checks that the same consent approves. */
+	checks: Type.Optional(Names),
+	/** A rollback waits for consent. */
+	rollback: Type.Optional(Type.Literal(true)),
 });
 export type Pause = Static<typeof Pause>;
 
 export const PlanKind = Type.Enum(["program", "task", "phase", "goal"]);
 export type PlanKind = Static<typeof PlanKind>;
+
+/** `once`: it holds only at that moment, so closing does not run it again. */
+export const Check = Type.Object({ command: Type.String(), once: Type.Optional(Type.Boolean()) });
+export type Check = Static<typeof Check>;
+
+const CheckResult = Type.Object({
+	command: Type.String(),
+	outcome: Type.Enum(["pass", "fail", "could_not_run"]),
+	/** The end of the output, or why it could not run. */
+	output: Type.String(),
+	approved: Type.Boolean(),
+});
+export type CheckResult = Static<typeof CheckResult>;
+
+/** How the files stand. Without checkpoints there is only a `fingerprint`, which cannot show that nothing changed. */
+const Files = Type.Object({
+	fingerprint: Type.String(),
+	tree: Type.Optional(Type.String()),
+	/** Also differs after any tool that could have changed an ignored file. */
+	stamp: Type.Optional(Type.String()),
+});
+export type Files = Static<typeof Files>;
+
+/** What Waymark found when it looked into a claim, and the files as they stood afterwards. */
+export const Round = Type.Object({
+	results: Type.Array(CheckResult),
+	missing: Names,
+	changedProtected: Names,
+	changedTests: Names,
+	files: Files,
+});
+export type Round = Static<typeof Round>;
+
+export const Output = Type.Object({ name: Type.String(), type: Type.Enum(OUTPUT_TYPES) });
+
+/** What a step's turns did, for a program that asks. */
+export const StepTrace = Type.Object({ toolsUsed: Names, errors: Names, turnEntryIds: Names });
+export type StepTrace = Static<typeof StepTrace>;
 
 /** What a DML program asked of one pi turn, and which of its effects waits for the answer. */
 export const Step = Type.Object({
@@ -47,6 +90,11 @@ export const Step = Type.Object({
 	expected: Type.String(),
 	/** Results of earlier steps that ran outside the conversation. */
 	context: Names,
+	outputs: Type.Optional(Type.Array(Output)),
+	/** The program gets a dict, and not only the summary. */
+	wantsDict: Type.Optional(Type.Literal(true)),
+	/** Names the work. An edit of the program renumbers tasks and effects. */
+	key: Type.Optional(Type.String()),
 });
 export type Step = Static<typeof Step>;
 
@@ -56,7 +104,7 @@ export const TaskSpec = Type.Object({
 	phase: Type.Optional(Id),
 	blockedBy: Type.Optional(Type.Array(Id)),
 	deliverables: Type.Optional(Type.Array(Type.Object({ target: Type.String(), description: Type.String() }))),
-	checks: Type.Optional(Type.Array(Type.Object({ command: Type.String(), once: Type.Optional(Type.Boolean()) }))),
+	checks: Type.Optional(Type.Array(Check)),
 	step: Type.Optional(Step),
 });
 export type TaskSpec = Static<typeof TaskSpec>;
@@ -82,14 +130,28 @@ export const OutlineStep = Type.Object({
 	executor: Type.Enum(["pi", "dml"]),
 	tools: Names,
 	skills: Names,
+	checks: Type.Optional(Names),
+	/** How many other ways of doing it follow. */
+	alternatives: Type.Optional(Id),
 });
 export type OutlineStep = Static<typeof OutlineStep>;
+
+/** What a program's source shows that it will do, beside its steps. */
+export const Terms = Type.Object({
+	/** All of them, the steps' too. */
+	checks: Names,
+	protect: Names,
+	criteria: Names,
+	mayRollBack: Type.Boolean(),
+});
+export type Terms = Static<typeof Terms>;
 
 export const Draft = Type.Object({
 	slug: Type.String(),
 	title: Type.String(),
 	source: Type.String(),
 	outline: Type.Array(OutlineStep),
+	terms: Terms,
 });
 export type Draft = Static<typeof Draft>;
 
@@ -115,7 +177,7 @@ export const ProgramSpec = Type.Object({
 export type ProgramSpec = Static<typeof ProgramSpec>;
 
 export const EffectRecord = Type.Object({
-	kind: Type.Enum(["step", "task", "exec", "input", "file", "clock"]),
+	kind: Type.Enum(["step", "task", "exec", "input", "file", "clock", "audit", "checkpoint", "rollback"]),
 	hash: Type.String(),
 	label: Type.String(),
 	result: Type.Union([
@@ -142,3 +204,15 @@ export const ProviderFailure = Type.Object({
 	afterSuccess: Type.Boolean(),
 });
 export type ProviderFailure = Static<typeof ProviderFailure>;
+
+/** Files going back from the checkpoint `from`, which saved the present, to the checkpoint `to`. */
+export const Restore = Type.Object({
+	cause: Type.Enum(["rollback", "rewind", "undo"]),
+	from: Type.String(),
+	to: Type.String(),
+	/** The entry at which the conversation stood before it moved. */
+	leaf: Type.Optional(Type.String()),
+	/** The subject of the task that a rewind goes back to. */
+	task: Type.Optional(Type.String()),
+});
+export type Restore = Static<typeof Restore>;

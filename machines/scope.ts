@@ -2,7 +2,7 @@ import type { Event } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
 import { currentTask } from "./plan.ts";
 import type { ToolStamp } from "./schemas.ts";
-import type { State } from "./state.ts";
+import { isInStep, type State } from "./state.ts";
 
 export const COMMIT_TOOL = "dc_plan_commit";
 export const REPORT_TOOL = "dc_step_report";
@@ -83,14 +83,14 @@ export function scopeStep(
 
 /** The user's tools that are taken away at the moment. */
 export function withheldTools(state: State): readonly string[] {
-	return state.execution.matches({ active: "working" }) ? state.execution.context.scope.withheld : [];
+	return isInStep(state) ? state.execution.context.scope.withheld : [];
 }
 
 /** Waymark's own tools that exist at the moment. */
 export function offeredTools(state: State): readonly string[] {
 	const { planning, execution } = state;
 	if (planning.hasTag("plannersTurn")) return planning.context.goal ? PROPOSAL_TOOLS : [COMMIT_TOOL];
-	if (execution.matches({ active: "working" })) return [REPORT_TOOL];
+	if (isInStep(state)) return [REPORT_TOOL];
 	const { kind } = execution.context.plan;
 	if (!execution.hasTag("open") || kind === "program") return [];
 	return [...GRAPH_TOOLS, ...{ task: [], phase: ["goal_check"], goal: AUDIT_TOOLS }[kind]];
@@ -101,7 +101,7 @@ export function whyBlocked(state: State, tool: string): string | undefined {
 	if (state.planning.hasTag("plannersTurn") && BLOCKED_WHILE_PLANNING.includes(tool)) {
 		return `${tool} is blocked while planning. Make the change part of the plan, and finish with ${offeredTools(state).join(" or ")}.`;
 	}
-	if (!state.execution.matches({ active: "working" })) return undefined;
+	if (!isInStep(state)) return undefined;
 	const allowed = [...(currentTask(state.execution.context.plan)?.step?.tools ?? []), REPORT_TOOL];
 	if (allowed.includes(tool)) return undefined;
 	return `${tool} is not among this step's tools (${allowed.join(", ")}). If the step needs it, report it as blocked.`;

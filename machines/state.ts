@@ -1,13 +1,15 @@
 import { initialTransition, type SnapshotFrom, transition } from "xstate";
 import type { Action } from "./actions.ts";
-import type { Event, PlanningEvent } from "./events.ts";
+import type { Event, PlanningEvent, UndoEvent } from "./events.ts";
 import { execution } from "./execution.ts";
 import { planning } from "./planning.ts";
 import type { Pause } from "./schemas.ts";
+import { undo } from "./undo.ts";
 
 export interface State {
 	readonly planning: SnapshotFrom<typeof planning>;
 	readonly execution: SnapshotFrom<typeof execution>;
+	readonly undo: SnapshotFrom<typeof undo>;
 }
 
 export interface Evolved {
@@ -18,6 +20,7 @@ export interface Evolved {
 export const INITIAL_STATE: State = {
 	planning: initialTransition(planning)[0],
 	execution: initialTransition(execution)[0],
+	undo: initialTransition(undo)[0],
 };
 
 /** A plan is being written or carried out, or is paused. */
@@ -33,7 +36,14 @@ export function isInFlight(state: State): boolean {
 /** pi's turn belongs to the plan. */
 export function isModelsTurn({ planning, execution }: State): boolean {
 	const turns = ["working", "choosing", "auditing"] as const;
-	return planning.hasTag("plannersTurn") || turns.some((active) => execution.matches({ active }));
+	const checksInTurn = execution.matches({ active: "checking" }) && execution.context.claim?.type !== "program.ended";
+	return planning.hasTag("plannersTurn") || checksInTurn || turns.some((active) => execution.matches({ active }));
+}
+
+/** pi is on one of a program's steps, and has that step's tools. */
+export function isInStep({ execution }: State): boolean {
+	const checksStep = execution.matches({ active: "checking" }) && execution.context.claim?.type === "task.reported";
+	return checksStep || execution.matches({ active: "working" });
 }
 
 export function currentPause({ planning, execution }: State): Pause | undefined {
@@ -66,7 +76,13 @@ function evolveOne(state: State, event: Event): Evolved | undefined {
 		const [after, actions] = transition(planning, before, event);
 		return { state: { ...state, planning: after }, actions: actions.map(toAction) };
 	}
-	const before = event.type === "plan.started" ? INITIAL_STATE : state;
+	if (isUndoEvent(event)) {
+		if (!state.undo.can(event)) return undefined;
+		const [after, actions] = transition(undo, state.undo, event);
+		return { state: { ...state, undo: after }, actions: actions.map(toAction) };
+	}
+	const fresh = { planning: INITIAL_STATE.planning, execution: INITIAL_STATE.execution };
+	const before = event.type === "plan.started" ? { ...state, ...fresh } : state;
 	if (!before.execution.can(event)) return undefined;
 	const [after, actions] = transition(execution, before.execution, event);
 	return { state: { ...before, execution: after }, actions: actions.map(toAction) };
@@ -74,6 +90,10 @@ function evolveOne(state: State, event: Event): Evolved | undefined {
 
 function isPlanningEvent(event: Event): event is PlanningEvent {
 	return event.type.startsWith("planning.");
+}
+
+function isUndoEvent(event: Event): event is UndoEvent {
+	return event.type.startsWith("restore.");
 }
 
 function toAction({ type, params }: { type: string; params: unknown }): Action {

@@ -1,6 +1,7 @@
+import { assurance } from "./checks.ts";
 import { present } from "./decide.ts";
 import { damageToReport, type Fold } from "./journal.ts";
-import type { TaskStatus } from "./plan.ts";
+import type { Plan, Task, TaskStatus } from "./plan.ts";
 import type { Pause, PlanKind } from "./schemas.ts";
 import { currentPause, type State } from "./state.ts";
 
@@ -9,7 +10,9 @@ export interface Status {
 	readonly state: "idle" | "planning" | "running" | "paused" | "done" | "failed" | "cancelled";
 	readonly kind?: PlanKind;
 	readonly pauseReason?: Pause["reason"];
-	readonly tasks: readonly { id: number; subject: string; status: TaskStatus; verified: boolean }[];
+	/** `passed`: its checks passed, but the user had not approved them, or tests had been changed. */
+	readonly tasks: readonly { id: number; subject: string; status: TaskStatus; verified: boolean; passed?: true }[];
+	readonly changedTests?: readonly string[];
 	readonly answer: string;
 	readonly outputs: readonly string[];
 	readonly error: string;
@@ -52,10 +55,18 @@ export function statusOf(fold: Fold, live: boolean, cost: number): Status {
 		state: stage,
 		...(stage !== "idle" && kind && { kind }),
 		...(pause && { pauseReason: pause.reason }),
-		tasks: showsRun ? plan.tasks.map(({ id, subject, status }) => ({ id, subject, status, verified: false })) : [],
+		tasks: showsRun ? plan.tasks.map((task) => taskStatus(plan, task)) : [],
+		...(showsRun && plan.changedTests.length > 0 && { changedTests: plan.changedTests }),
 		answer: stage === "done" ? result : "",
 		outputs: showsRun ? program.outputs.map(({ text }) => text) : [],
 		error: stage === "failed" ? failure : (pause?.detail ?? ""),
 		cost,
 	};
+}
+
+function taskStatus(plan: Plan, task: Task): Status["tasks"][number] {
+	const { id, subject, status } = task;
+	const level = assurance(plan, task);
+	const passed = level === "passed" || level === "doubtful";
+	return { id, subject, status, verified: level === "verified", ...(passed && { passed }) };
 }

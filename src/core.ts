@@ -1,5 +1,6 @@
 import type {
 	ExtensionAPI,
+	ExtensionCommandContext,
 	ExtensionContext,
 	ExtensionToolContext,
 	InputEvent,
@@ -16,6 +17,7 @@ import { Headless } from "./host/headless.ts";
 import { Host } from "./host/host.ts";
 import { openBranch, watchLifecycle } from "./host/lifecycle.ts";
 import type { Services } from "./host/services.ts";
+import { watchStepWork } from "./host/step-work.ts";
 import { watchStops } from "./host/stops.ts";
 import { watchTurns } from "./host/turns.ts";
 import { watchVoices } from "./host/voices.ts";
@@ -27,7 +29,7 @@ import { Workspace } from "./verify/workspace.ts";
 export interface Core {
 	open(reason: SessionStartEvent["reason"]): void;
 	noteInput(event: InputEvent): void;
-	runCommand(name: CommandName, args: string): Promise<void>;
+	runCommand(name: CommandName, args: string, command: ExtensionCommandContext): Promise<void>;
 	runTool(name: ToolName, args: unknown, tool: ExtensionToolContext): Promise<ToolResult> | ToolResult;
 }
 
@@ -41,7 +43,7 @@ export function createCore(pi: ExtensionAPI, ctx: ExtensionContext): Core {
 		delivery,
 		workspace,
 		batch: watchBatches(host, workspace),
-		runner: new ProgramRunner(host),
+		runner: new ProgramRunner({ host, workspace }),
 		headless: new Headless(host, delivery),
 	};
 	watchTurns(services);
@@ -50,10 +52,12 @@ export function createCore(pi: ExtensionAPI, ctx: ExtensionContext): Core {
 	services.headless.followUserTurns();
 	shapeContext(host);
 	showWidget(host);
+	const noteInput = watchVoices(services);
+	watchStepWork(services);
 	return {
 		open: (reason) => openBranch(services, reason),
-		noteInput: watchVoices(services),
-		runCommand: (name, args) => runCommand(services, name, args),
+		noteInput,
+		runCommand: (name, args, command) => runCommand(services, name, args, command),
 		runTool: (name, args, tool) => runTool(services, name, args, tool),
 	};
 }

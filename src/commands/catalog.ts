@@ -12,7 +12,7 @@ export function registerCommands(pi: ExtensionAPI, loadCore: (ctx: ExtensionCont
 		pi.registerCommand(name, {
 			description: COMMANDS[name].description,
 			getArgumentCompletions: async (typed) => (await import("./completions.ts")).complete(name, typed, cwd),
-			handler: async (args, ctx) => (await loadCore(ctx)).runCommand(name, args),
+			handler: async (args, ctx) => (await loadCore(ctx)).runCommand(name, args, ctx),
 		});
 	}
 }

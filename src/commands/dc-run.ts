@@ -8,13 +8,15 @@ import { whyNoModel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
 import { lines, oneLine, plainText } from "../text.ts";
+import { ROLLBACK_NOTE } from "../ui/format.ts";
 import { previewSteps } from "../ui/preview.ts";
+import { auditors } from "../verify/candidates.ts";
 import { parseArguments, splitWords } from "./arguments.ts";
 import { type Reply, refuseIf, STARTED, startForUser } from "./handler.ts";
 import { COMMANDS, usageOf } from "./usage.ts";
 
 export async function dcRun(services: Services, args: string): Promise<Reply> {
-	const { host, runner } = services;
+	const { host, runner, workspace } = services;
 	const { words, flags, grants } = parseArguments(splitWords(args), COMMANDS["dc-run"].flags);
 	const [target, ...programArgs] = words;
 	if (!target) throw new Error(`Say what to run: ${usageOf("dc-run")}`);
@@ -33,6 +35,9 @@ export async function dcRun(services: Services, args: string): Promise<Reply> {
 		let isGoing = false;
 		try {
 			refuseIf(!signal.aborted && needsModel(loaded) && whyNoModel(host));
+			await prepareVerification(services, loaded);
+			// The first checkpoint is the slow one, and the dialog gives it time.
+			if (hasPiSteps(loaded)) void workspace.tree();
 			isGoing = !signal.aborted && (await isApproved(host, loaded, grants, args, signal));
 			return isGoing ? loaded : undefined;
 		} finally {
@@ -42,9 +47,20 @@ export async function dcRun(services: Services, args: string): Promise<Reply> {
 	if (!checked) return { kind: "text", text: `${file.path} was not run.` };
 	runner.startOn(checked.engine, () => {
 		const launch = prepareLaunch(host, checked, config, programArgs, grants);
-		startForUser(services, `/dc-run ${args}`, { type: "startProgram", ...launch });
+		const approvedChecks = hasPiSteps(checked) || grants.includes("yes") ? checked.terms.checks : [];
+		startForUser(services, `/dc-run ${args}`, { type: "startProgram", ...launch, approvedChecks });
 	});
 	return STARTED;
+}
+
+/** Throws for what would stop an audit or a rollback, before the work ahead of it is paid for. */
+async function prepareVerification({ host, workspace }: Services, { terms, file }: Preflight): Promise<void> {
+	if (terms.criteria.length > 0) auditors(host, "goal");
+	const lacksCheckpoints = terms.mayRollBack && !(await workspace.tree());
+	refuseIf(
+		lacksCheckpoints &&
+			`${file.path} uses with_rollback/1, which needs checkpoints, and there are none here. ${workspace.whyNoCheckpoints}`,
+	);
 }
 
 /** A program that starts no pi turn runs unasked: its commands and writes ask for themselves. */
@@ -67,9 +83,10 @@ async function isApproved(
 	].filter(Boolean);
 	if (missing.length === 0) {
 		if (warnings.length > 0) host.tell(lines(...warnings), "warning");
+		if (checked.terms.mayRollBack) host.tell(`${checked.file.path}: ${ROLLBACK_NOTE}`);
 		return true;
 	}
-	const summary = lines(previewSteps(host, undefined, checked.outline), ...warnings);
+	const summary = lines(previewSteps(host, undefined, checked), ...warnings);
 	refuseIf(
 		!host.ctx.hasUI &&
 			lines(

@@ -1,3 +1,4 @@
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { whyBusy } from "../../machines/decide-planning.ts";
 import type { PlanningInput } from "../../machines/inputs.ts";
 import type { Grants } from "../../machines/schemas.ts";
@@ -29,13 +30,13 @@ const HELP = lines(
 	"For everyday work the model keeps a Task Plan by itself, with no audit.",
 );
 
-export async function dgoal(services: Services, args: string): Promise<Reply> {
+export async function dgoal(services: Services, args: string, command: ExtensionCommandContext): Promise<Reply> {
 	const { request, grants } = parseRequest(args, COMMANDS.dgoal.flags);
 	const [word = "", ...rest] = args.trim().toLowerCase().split(/\s+/);
 	const isVerb = rest.every((each) => each.startsWith("--"));
 	if (isVerb && (word === "help" || word === "h")) return { kind: "text", text: HELP };
 	const verb = isVerb && SHARED_VERBS.get(word);
-	if (verb) return waymark(services, [verb, ...rest].join(" "));
+	if (verb) return waymark(services, [verb, ...rest].join(" "), command);
 
 	refuseIf(whyBusy(services.host.state) ?? whyPiIsBusy(services.host));
 	await prepareGoal(services);

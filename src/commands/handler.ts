@@ -1,3 +1,4 @@
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { holdsTaskPlan } from "../../machines/decide-planning.ts";
 import type { PlanningInput } from "../../machines/inputs.ts";
 import type { Host } from "../host/host.ts";
@@ -11,7 +12,7 @@ export type Reply =
 	| { readonly kind: "announced"; readonly text: string };
 
 /** Throws to refuse. */
-export type Handler = (services: Services, args: string) => Promise<Reply> | Reply;
+export type Handler = (services: Services, args: string, command: ExtensionCommandContext) => Promise<Reply> | Reply;
 
 export const STARTED: Reply = { kind: "started" };
 
@@ -34,4 +35,10 @@ export function startForUser({ host, delivery }: Services, command: string, inpu
 	}
 	host.journal.ensureOnDisk(command.trim());
 	host.demand(input);
+}
+
+export function taskNumber(word: string | undefined, verb: string): number {
+	const number = Number(word?.replace(/^#/, ""));
+	refuseIf(!(Number.isInteger(number) && number > 0) && `Give the task's number, as in /waymark ${verb} 2.`);
+	return number;
 }

@@ -1,3 +1,4 @@
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Services } from "../host/services.ts";
 import { errorMessage } from "../text.ts";
 import { cancel, waymark } from "./control.ts";
@@ -21,11 +22,16 @@ const HANDLERS: Record<CommandName, Handler> = {
 };
 
 /** With a UI a command returns as soon as its run starts, so that the user can cancel. Without one it must wait. */
-export async function runCommand(services: Services, name: CommandName, args: string): Promise<void> {
+export async function runCommand(
+	services: Services,
+	name: CommandName,
+	args: string,
+	command: ExtensionCommandContext,
+): Promise<void> {
 	const { host, headless } = services;
 	const { hasUI } = host.ctx;
 	try {
-		const reply = await HANDLERS[name](services, args);
+		const reply = await HANDLERS[name](services, args, command);
 		if (host.isClosed) return;
 		if (reply.kind === "started") {
 			if (!hasUI) await headless.follow();

@@ -36,7 +36,8 @@ const commands = {
 		verbs: { status: ["--json"], pause: [], resume: GRANT_FLAGS, clear: [], help: [] },
 	},
 	waymark: {
-		synopsis: "[status [--json]|pause|resume|cancel|retry|accept|log]",
+		synopsis:
+			"[status [--json]|pause|resume|cancel|retry|skip <task>|accept|rewind <task>|report [file]|graph [plan]|log]",
 		description: "Show or steer the current plan",
 		flags: ["--json"],
 		verbs: {
@@ -46,6 +47,10 @@ const commands = {
 			cancel: [],
 			retry: GRANT_FLAGS,
 			accept: GRANT_FLAGS,
+			skip: GRANT_FLAGS,
+			rewind: ["--yes", "--undo"],
+			report: [],
+			graph: [],
 			log: [],
 		},
 	},

@@ -1,35 +1,55 @@
 import { consentNeeded } from "../../machines/consent.ts";
+import type { EventOf } from "../../machines/events.ts";
 import type { EffectRecord, Intent } from "../../machines/schemas.ts";
 import { whyNoModel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import { missingModel } from "../host/provider-failure.ts";
+import type { Site } from "../host/services.ts";
 import { headline, plainText, visible } from "../text.ts";
 import { fitDialog } from "../ui/preview.ts";
+import type { Workspace } from "../verify/workspace.ts";
 import type { Effect, EffectResult } from "./engine/types.ts";
 
 const MAX_LABEL_LENGTH = 80;
 
+type Found = Pick<EventOf<"effect.settled">, "round" | "audit" | "rolledBackTo">;
+
 /** One effect being performed, for one attempt. Its result goes to the journal, and reaches the engine from there. */
 export class EffectCall {
 	readonly host: Host;
+	readonly workspace: Workspace;
 	readonly effect: Effect;
 	readonly attempt: string;
 	readonly signal: AbortSignal;
 
-	constructor(host: Host, effect: Effect, attempt: string, signal: AbortSignal) {
+	constructor({ host, workspace }: Site, effect: Effect, attempt: string, signal: AbortSignal) {
 		this.host = host;
+		this.workspace = workspace;
 		this.effect = effect;
 		this.attempt = attempt;
 		this.signal = signal;
 	}
 
-	settle(kind: EffectRecord["kind"], description: string, result: EffectResult): void {
+	settle(kind: EffectRecord["kind"], description: string, result: EffectResult, found: Found = {}): void {
 		if (this.signal.aborted) return;
 		const { host, attempt } = this;
 		const { index, hash } = this.effect;
 		const label = headline(description, MAX_LABEL_LENGTH);
 		if (!result.ok) host.tell(`${label} failed: ${result.reason}`, "warning");
-		host.dispatch({ type: "settleEffect", attempt, index, effect: { kind, hash, label, result } });
+		host.dispatch({ type: "settleEffect", attempt, index, effect: { kind, hash, label, result }, ...found });
+	}
+
+	/** For an effect that may have changed files. */
+	async settleWork(...settlement: Parameters<EffectCall["settle"]>): Promise<void> {
+		if (!this.signal.aborted) await this.workspace.watch("afterWork");
+		this.settle(...settlement);
+	}
+
+	/** A run inside the model's own tool call would wait for ever. False if the run stops first. */
+	async untilIdle(): Promise<boolean> {
+		return this.host.state.execution.context.program.byModel
+			? !this.signal.aborted
+			: this.host.untilIdle(this.signal);
 	}
 
 	/** Pauses the run if it has no model. */
@@ -48,6 +68,7 @@ export class EffectCall {
 		const question = consentNeeded(host.state.execution.context, needs);
 		if (question === "declined") return "declined";
 		const answer = question && host.ctx.hasUI ? await this.#ask(question, description, needs) : undefined;
+		if (!signal.aborted) await this.workspace.watch("beforeWork");
 		if (signal.aborted) return "stopped";
 		// Esc is not enough to write off a command that may have run.
 		if (answer === "No" || (question === "grant" && host.ctx.hasUI && answer === undefined)) return "declined";

@@ -1,4 +1,4 @@
-import type { Host } from "../host/host.ts";
+import type { Site } from "../host/services.ts";
 import { plainText } from "../text.ts";
 import { EffectCall } from "./effect-call.ts";
 import type { Effect, TaskRequest } from "./engine/types.ts";
@@ -7,9 +7,9 @@ import { takeTurn } from "./task-turn.ts";
 import { performFileEffect } from "./workspace-files.ts";
 
 /** Does what the engine asked for. Every permission is checked on this side: a program can forge any request. */
-export async function performEffect(host: Host, effect: Effect, attempt: string, signal: AbortSignal): Promise<void> {
+export async function performEffect(site: Site, effect: Effect, attempt: string, signal: AbortSignal): Promise<void> {
 	if (signal.aborted) return;
-	const call = new EffectCall(host, effect, attempt, signal);
+	const call = new EffectCall(site, effect, attempt, signal);
 	const { request } = effect;
 	switch (request.kind) {
 		case "clock":
@@ -22,6 +22,9 @@ export async function performEffect(host: Host, effect: Effect, attempt: string,
 			return performFileEffect(call, request);
 		case "exec":
 			return performOperation(call, request);
+		case "checkpoint":
+		case "rollback":
+			return (await import("./rollback.ts")).performRollback(call, request);
 		default:
 			throw new Error("The program made a request that DML does not have.");
 	}

@@ -9,7 +9,7 @@ import { hasPiSteps, type Preflight } from "./preflight.ts";
 
 const TURN_MESSAGES = 2;
 
-/** Gathers all that a run depends on, for the journal. The user has approved what `checked` shows. */
+/** Gathers all that a run depends on, for the journal. Only a caller that has shown the checks may approve them. */
 export function prepareLaunch(
 	host: Host,
 	checked: Preflight,
@@ -22,6 +22,8 @@ export function prepareLaunch(
 		objective: checked.title,
 		description: checked.description,
 		grants,
+		approvedChecks: [],
+		protect: checked.terms.protect,
 		program: {
 			...checked.file,
 			args,

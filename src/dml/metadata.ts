@@ -2,6 +2,7 @@ import { Type } from "typebox";
 import { Value } from "typebox/value";
 import { ToolStamp } from "../../machines/schemas.ts";
 import { listOrNone, oneLine } from "../text.ts";
+import type { PlanSpec } from "../tools/program-schemas.ts";
 import type { ProgramFile } from "./library.ts";
 
 const PLAN_FORMAT = 1;
@@ -19,19 +20,16 @@ export interface Metadata {
 	readonly description: string;
 	readonly requiredTools: readonly string[];
 	readonly stamps: readonly ToolStamp[];
+	readonly protect: string[];
 }
 
 /** The comment block at the top of a generated plan. */
-export function writeHeader(
-	title: string,
-	objective: string,
-	assumptions: readonly string[],
-	from: Provenance,
-): string {
+export function writeHeader({ title, objective, assumptions = [], protect = [] }: PlanSpec, from: Provenance): string {
 	const fields = [
 		["Title", title],
 		["Objective", objective],
 		...assumptions.map((assumption) => ["Assumes", assumption]),
+		...protect.map((glob) => ["Protect", glob]),
 		["Plan format", `${PLAN_FORMAT}`],
 		["Created", from.createdAt],
 		["Planned with", from.model],
@@ -60,6 +58,7 @@ export function readMetadata({ path, source }: ProgramFile): Metadata {
 			.flatMap((names) => names.split(/[\s,]+/))
 			.filter((name) => name && name !== "none"),
 		stamps: field("Tool").flatMap(readStamp),
+		protect: field("Protect").filter(Boolean),
 	};
 }
 

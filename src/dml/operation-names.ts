@@ -9,6 +9,8 @@ const PARAMETERS = {
 	pi_workspace_list: ["path"],
 	pi_bash: ["command", "args"],
 	ask_user: ["prompt"],
+	pi_check: ["command"],
+	pi_audit: ["criteria"],
 	[STEP_OPERATION]: ["instruction", "tools", "expected", "skills"],
 };
 export type OperationName = keyof typeof PARAMETERS;

@@ -14,7 +14,7 @@ import {
 	unknownArgument,
 	unknownOperation,
 } from "./operation-names.ts";
-import { readStepArguments, stepTitle } from "./step-request.ts";
+import { readStep } from "./step-request.ts";
 import { resolveInWorkspace } from "./workspace-path.ts";
 
 /** Programs written for deepclause-pi match on this. */
@@ -27,6 +27,8 @@ const OPERATIONS: Record<OperationName, (call: EffectCall, args: Arguments) => P
 	pi_workspace_list: listWorkspace,
 	pi_bash: bash,
 	ask_user: askUser,
+	pi_check: async (call, args) => (await import("./verdicts.ts")).check(call, args),
+	pi_audit: async (call, args) => (await import("./verdicts.ts")).audit(call, args),
 	[STEP_OPERATION]: agentStep,
 };
 
@@ -65,7 +67,7 @@ async function bash(call: EffectCall, { command, args = null }: Arguments): Prom
 	const result = await runCommand(program, words ?? ["-lc", command], host.ctx.cwd, signal).finally(() =>
 		host.showActivity(undefined),
 	);
-	call.settle("exec", `pi_bash ${shown}`, {
+	await call.settleWork("exec", `pi_bash ${shown}`, {
 		ok: true,
 		value: { command, args: words ?? null, ...result, host: HOST },
 	});
@@ -88,14 +90,13 @@ async function askUser(call: EffectCall, { prompt }: Arguments): Promise<void> {
 }
 
 async function agentStep(call: EffectCall, given: Arguments): Promise<void> {
-	const { host, attempt, signal } = call;
-	const { index, hash } = call.effect;
-	const { instruction, title, tools = [], skills = [], expected = "", context = [] } = readStepArguments(given);
-	// A run inside the model's own tool call would wait for ever for pi to be idle. It is refused instead.
-	const { byModel, outputs } = host.state.execution.context.program;
-	if (!byModel && (!(await host.untilIdle(signal)) || call.lacksModel())) return;
-	const heading = outputs.findLast((line) => line.afterEffects === index)?.text;
-	const step = { effect: index, hash, tools, skills, expected, context };
-	const task = { subject: stepTitle(title, heading, instruction), description: instruction, step };
-	host.dispatch({ type: "requestStep", attempt, task, ...toolFacts(host) });
+	const { host, workspace, attempt } = call;
+	const { byModel, outputs, effects } = host.state.execution.context.program;
+	// A checkpoint can stand between a step and the line that announces it.
+	const lastWork = effects.findLastIndex(({ kind }) => kind !== "checkpoint");
+	const task = readStep(given, call.effect, outputs.findLast((line) => line.afterEffects > lastWork)?.text);
+	// The machine refuses a step in a run of the model's.
+	if (!(await call.untilIdle()) || (!byModel && call.lacksModel())) return;
+	const tree = await workspace.checkpoint();
+	if (await call.untilIdle()) host.dispatch({ type: "requestStep", attempt, task, tree, ...toolFacts(host) });
 }

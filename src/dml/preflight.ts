@@ -1,4 +1,4 @@
-import type { Draft, OutlineStep, ToolStamp } from "../../machines/schemas.ts";
+import type { Draft, OutlineStep, Terms, ToolStamp } from "../../machines/schemas.ts";
 import { explainToUser, toolProblem } from "../../machines/scope.ts";
 import { knownTools, loadedSkills } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
@@ -7,7 +7,7 @@ import type { Engine } from "./engine/types.ts";
 import type { ProgramFile } from "./library.ts";
 import { readMetadata } from "./metadata.ts";
 import { nearName } from "./operation-names.ts";
-import { lintCalls, outlineOf } from "./outline.ts";
+import { lintCalls, outlineOf, termsOf } from "./outline.ts";
 import { readWorkspaceFile } from "./workspace-files.ts";
 
 /** A program that parses, and whose tools are all there. Its engine is still open: run it or close it. */
@@ -18,6 +18,7 @@ export interface Preflight {
 	readonly title: string;
 	readonly description: string;
 	readonly outline: OutlineStep[];
+	readonly terms: Terms;
 	readonly tools: ToolStamp[];
 	/** Tools whose schema has changed, as the planner saw them. */
 	readonly changedTools: readonly ToolStamp[];
@@ -63,6 +64,7 @@ export async function preflight(host: Host, file: ProgramFile, signal: AbortSign
 		title: metadata.title || file.path,
 		description: metadata.description,
 		outline,
+		terms: termsOf(engine.calls, metadata.protect),
 		tools,
 		changedTools: metadata.stamps.filter((stamp) =>
 			tools.some(({ name, schema }) => name === stamp.name && schema !== stamp.schema),
@@ -76,12 +78,16 @@ export function hasPiSteps({ outline }: Preflight): boolean {
 }
 
 export function needsModel(checked: Preflight): boolean {
-	return hasPiSteps(checked) || checked.engine.calls.some((call) => call.kind === "task");
+	return (
+		hasPiSteps(checked) ||
+		checked.terms.criteria.length > 0 ||
+		checked.engine.calls.some((call) => call.kind === "task")
+	);
 }
 
 /** A draft passes the same preflight as a run, so what the user approves can run. */
 export async function inspectDraft(host: Host, slug: string, source: string, signal: AbortSignal): Promise<Draft> {
-	const { engine, title, outline } = await preflight(host, { path: `plans/${slug}.dml`, source }, signal);
+	const { engine, title, outline, terms } = await preflight(host, { path: `plans/${slug}.dml`, source }, signal);
 	engine.close();
-	return { slug, title, source, outline };
+	return { slug, title, source, outline, terms };
 }

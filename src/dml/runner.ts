@@ -1,19 +1,25 @@
-import { isPlanFile, type Program } from "../../machines/program.ts";
+import { needsChecks } from "../../machines/checks.ts";
+import { isPlanFile, lastFailure, type Program } from "../../machines/program.ts";
+import { repeatsEarlier } from "../../machines/program-edits.ts";
 import type { EffectRecord } from "../../machines/schemas.ts";
+import { toolFacts } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
+import type { Site } from "../host/services.ts";
 import { errorMessage, lines } from "../text.ts";
 import { loadProgram } from "./engine/engine.ts";
 import type { Effect, EffectResult, Engine, Json, Outcome } from "./engine/types.ts";
 import { Trace } from "./trace.ts";
 
+type Conclusion = { ending: "answered" | "failed" | "crashed"; text: string };
+
 /** Keeps an engine in step with the journal. Starting and resuming are the same: replay what is there, then go live. */
 export class ProgramRunner {
-	readonly #host: Host;
+	readonly #site: Site;
 	#loaded: Engine | undefined;
 	#run: ProgramRun | undefined;
 
-	constructor(host: Host) {
-		this.#host = host;
+	constructor(site: Site) {
+		this.#site = site;
 	}
 
 	/** Calls `start`, and lets the run that it begins use the engine that the preflight has already booted. */
@@ -29,17 +35,18 @@ export class ProgramRunner {
 
 	evaluate(): void {
 		if (this.#run && !this.#run.signal.aborted) return this.#run.advance();
-		const run = new ProgramRun(this.#host);
+		const run = new ProgramRun(this.#site);
 		const loaded = this.#loaded;
 		this.#run = run;
 		this.#loaded = undefined;
-		this.#host.spawn(() => run.start(loaded));
+		this.#site.host.spawn(() => run.start(loaded));
 	}
 }
 
 /** One engine, for one attempt. */
 class ProgramRun {
 	readonly signal: AbortSignal;
+	readonly #site: Site;
 	readonly #host: Host;
 	readonly #attempt: string;
 	readonly #trace: Trace;
@@ -48,7 +55,9 @@ class ProgramRun {
 	#waitingFor: Effect | undefined;
 	#unprinted: string[] = [];
 
-	constructor(host: Host) {
+	constructor(site: Site) {
+		const { host } = site;
+		this.#site = site;
 		this.#host = host;
 		this.signal = host.runSignal;
 		this.#trace = new Trace(host);
@@ -64,7 +73,26 @@ class ProgramRun {
 		this.#flushOutput();
 		const attempt = this.#attempt;
 		if (outcome.kind === "diverged") this.#host.dispatch({ type: "diverge", attempt, index: outcome.index });
-		else this.#host.dispatch({ type: "endProgram", attempt, ...conclude(outcome, this.#program) });
+		else await this.#end(conclude(outcome, this.#program));
+	}
+
+	/** An answer closes the plan only once its checks pass, and a step may have to be repaired before that. */
+	async #end(conclusion: Conclusion): Promise<void> {
+		const host = this.#host;
+		while (!this.signal.aborted) {
+			const { plan, program } = host.state.execution.context;
+			const claim = { type: "program.ended" as const, ...conclusion, attended: false };
+			const hasWork =
+				conclusion.ending === "answered" &&
+				(needsChecks(plan, claim) || plan.tasks.some(({ isRepair }) => isRepair));
+			if (hasWork && !program.byModel) await host.untilIdle(this.signal);
+			const files = hasWork && !this.signal.aborted && (await this.#site.workspace.files());
+			if (this.signal.aborted) return;
+			const closing = files && { closing: { stamp: files.stamp, ...toolFacts(host) } };
+			host.demand({ type: "endProgram", attempt: this.#attempt, ...conclusion, ...closing });
+			if (hasWork) await (await import("../verify/round.ts")).conductChecks(this.#site, undefined);
+			await this.#untilEvaluating();
+		}
 	}
 
 	/** Answers the effect that the engine waits for if the journal holds its result, and otherwise performs it. */
@@ -79,10 +107,18 @@ class ProgramRun {
 			this.#engine?.reply(result);
 		} else if (this.#host.state.execution.matches({ active: "evaluating" })) {
 			this.#flushOutput();
+			if (repeatsEarlier(this.#program, effect.hash)) {
+				return this.#host.demand({
+					type: "reuseEffect",
+					attempt: this.#attempt,
+					index: effect.index,
+					hash: effect.hash,
+				});
+			}
 			this.#trace.asked(effect);
 			this.#host.spawn(async () => {
 				this.#effects ??= import("./effects.ts");
-				await (await this.#effects).performEffect(this.#host, effect, this.#attempt, this.signal);
+				await (await this.#effects).performEffect(this.#site, effect, this.#attempt, this.signal);
 			});
 		}
 	}
@@ -162,12 +198,9 @@ function forEngine({ kind, result }: EffectRecord): EffectResult {
 	return { ok: true, value };
 }
 
-function conclude(
-	outcome: Exclude<Outcome, { kind: "closed" | "diverged" }>,
-	program: Program,
-): { ending: "answered" | "failed" | "crashed"; text: string } {
-	const last = program.effects.at(-1);
-	const cause = last && !last.result.ok && `${last.label}: ${last.result.reason}`;
+function conclude(outcome: Exclude<Outcome, { kind: "closed" | "diverged" }>, program: Program): Conclusion {
+	const failure = lastFailure(program);
+	const cause = failure && `${failure.effect.label}: ${failure.reason}`;
 	switch (outcome.kind) {
 		case "answered":
 			// Older plans say that they failed by answering from a fallback clause.

@@ -1,9 +1,9 @@
 import { type AssistantMessage, contentText, type Tool, type ToolCall } from "@earendil-works/pi-ai";
-import { type TSchema, Type } from "typebox";
-import { Value } from "typebox/value";
+import { Type } from "typebox";
+import { readOutputs, schemaFor } from "../../machines/outputs.ts";
 import { FINISH_DESCRIPTION, TASK_COMPLAINTS } from "../prompts/task.ts";
 import { errorMessage, headline } from "../text.ts";
-import type { EffectResult, Json, OutputType, ProgramTool, TaskRequest } from "./engine/types.ts";
+import type { EffectResult, Json, ProgramTool, TaskRequest } from "./engine/types.ts";
 
 const FINISH = "finish";
 
@@ -40,36 +40,17 @@ export function readCalls(request: TaskRequest, reply: AssistantMessage): Readin
 
 function readFinish({ outputs }: TaskRequest, { arguments: sent }: ToolCall, reply: AssistantMessage): EffectResult {
 	const success = typeof sent.success === "string" ? sent.success.toLowerCase() : sent.success;
-	if (!readValue("success", "boolean", success)) {
+	if (!demand([{ name: "success", type: "boolean" }], { success }).success) {
 		const why = headline(contentText(reply.content), 300);
 		return { ok: false, reason: `The model said that it cannot do this. ${why}`.trim() };
 	}
-	const values = readValue("outputs", "object", sent.outputs) as Record<string, unknown>;
-	const read = outputs.map(({ name, type }): [string, Json] => [name, readValue(name, type, values[name])]);
-	return { ok: true, value: { outputs: Object.fromEntries(read) } };
+	return { ok: true, value: { outputs: demand(outputs, sent.outputs) } };
 }
 
-/**
- * Converts only where nothing is lost: text that spells the value, and a number meant as text. pi's own validation
- * would turn null into 0 and 3.7 into 3, and the program would take that for the model's answer.
- */
-function readValue(name: string, type: OutputType, sent: unknown): Json {
-	const value = type !== "string" && typeof sent === "string" ? parseOrKeep(sent) : sent;
-	if (type === "string" && typeof value === "number") return `${value}`;
-	if (typeof type === "object" && Array.isArray(value)) {
-		return value.map((item, at) => readValue(`${name}[${at}]`, type.list, item));
-	}
-	const fits = Value.Check(schemaFor(type), value) && (type !== "integer" || Number.isSafeInteger(value));
-	if (!fits) throw new Error(TASK_COMPLAINTS.wrongType(name, JSON.stringify(schemaFor(type))));
-	return value as Json;
-}
-
-function parseOrKeep(text: string): unknown {
-	try {
-		return JSON.parse(text);
-	} catch {
-		return text;
-	}
+function demand(declared: TaskRequest["outputs"], sent: unknown): Record<string, Json> {
+	const values = readOutputs(declared, sent);
+	if (typeof values === "string") throw new Error(values);
+	return values as Record<string, Json>;
 }
 
 /** Models send numbers and objects where a string is asked for, and get the case of a name wrong. */
@@ -98,11 +79,4 @@ function finishTool({ outputs }: TaskRequest): Tool {
 		description: FINISH_DESCRIPTION,
 		parameters: Type.Object({ success: Type.Boolean(), outputs: values }),
 	};
-}
-
-function schemaFor(type: OutputType): TSchema {
-	if (typeof type === "object") return Type.Array(schemaFor(type.list));
-	if (type === "list") return Type.Array(Type.Unknown());
-	const simple = { string: Type.String, integer: Type.Integer, number: Type.Number, boolean: Type.Boolean };
-	return type === "object" ? Type.Object({}, { additionalProperties: true }) : simple[type]();
 }

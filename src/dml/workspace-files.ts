@@ -44,7 +44,7 @@ export async function performFileEffect(call: EffectCall, { operation, path, tex
 		if (consent === "declined") throw new AccessDenied(`The user declined to ${description}.`);
 		if (consent === "stopped") return;
 		WRITES[operation]?.(resolveInWorkspace(cwd, path, "write"), text);
-		settle({ value: true });
+		await call.settleWork("file", description, { ok: true, value: { value: true } });
 	} catch (error) {
 		const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
 		const message = isMissing ? `${path} does not exist.` : errorMessage(error);

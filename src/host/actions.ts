@@ -53,11 +53,11 @@ export function performAction(services: Services, action: Action): void {
 		case "syncJournal":
 			return host.journal.sync();
 		case "announceStanding":
-			return host.spawn(() => announceStanding(host));
+			return host.spawn(() => announceStanding(services));
 		case "announceResult":
 			return announceResult(host);
 		case "announceDropped":
-			return announceDropped(host, action.params.objective, action.params.unfinished);
+			return announceDropped(host, action.params);
 	}
 }
 

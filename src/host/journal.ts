@@ -1,14 +1,21 @@
 import { closeSync, existsSync, fsyncSync, openSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+import type { Event } from "../../machines/events.ts";
 import { type JournalEntry, readEntry } from "../../machines/journal.ts";
 import { advance, type Cursor, readTree } from "./cursor.ts";
-import { JOURNAL_ENTRY } from "./entry-types.ts";
+import { isJournalEntry, JOURNAL_ENTRY } from "./entry-types.ts";
 import { Ledger, type Spend } from "./ledger.ts";
 
 interface Reading {
 	leafId: string | null;
 	cursor: Cursor;
 	readonly ledger: Ledger;
+}
+
+/** None, unless it is a sound entry of ours. */
+export function eventsOf(entry: SessionEntry): readonly Event[] {
+	const read = isJournalEntry(entry) ? readEntry(entry.data) : "";
+	return typeof read === "string" ? [] : read.events;
 }
 
 /** The journal in pi's session. The only thing kept in memory is its reading, cached by leaf. */

@@ -1,6 +1,6 @@
 import type { SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import { damageToReport } from "../../machines/journal.ts";
-import { clip } from "../text.ts";
+import { clip, visible } from "../text.ts";
 import { askApproval } from "../ui/approval.ts";
 import { describeStanding } from "../ui/standing.ts";
 import type { Services } from "./services.ts";
@@ -31,7 +31,7 @@ export function openBranch(services: Services, reason: SessionStartEvent["reason
 	if (!host.ctx.hasUI) return;
 	if (state.planning.matches("confirming") && !damageToReport(journal.cursor.fold)) {
 		host.spawn(() => askApproval(services, "opened"));
-	} else if (host.status.state === "paused") {
+	} else if (host.status.state === "paused" || state.undo.matches("restoring")) {
 		host.tell(describeStanding(host), "warning");
 	}
 	if ((reason === "tree" || reason === "fork") && state.execution.hasTag("open"))
@@ -40,10 +40,13 @@ export function openBranch(services: Services, reason: SessionStartEvent["reason
 
 async function warnIfFilesAreAhead({ host, workspace }: Services): Promise<void> {
 	const signal = host.momentSignal;
-	const changed = await workspace.changedSince(host.state.execution.context.trees.atTask);
+	const { context } = host.state.execution;
+	const changed = await workspace.changedSince(context.trees.atTask);
 	if (!changed?.length || signal.aborted) return;
+	const { taskAtHand } = await import("./rewind-points.ts");
+	const files = clip(visible(changed.join(", ")), 120);
 	host.tell(
-		`The files are ahead of this point in the plan, and stay as they are: ${clip(changed.join(", "), 200)}`,
+		`The files are ahead of this point in the plan (${files}). Take them back with /waymark rewind ${taskAtHand(context) ?? 1}`,
 		"warning",
 	);
 }

@@ -14,3 +14,6 @@ export interface Services {
 	readonly workspace: Workspace;
 	readonly headless: Headless;
 }
+
+/** The parts that work on files needs. */
+export type Site = Pick<Services, "host" | "workspace">;

@@ -13,6 +13,7 @@ interface Layered<Schema extends TObject> {
 	needsConsent(key: string, value: unknown): boolean;
 }
 
+const DEFAULT_LIMITS = { maxAttempts: 3, checkTimeoutSeconds: 600 };
 const SWITCH = Type.Boolean({ description: "true or false" });
 const MODEL = Type.String({ pattern: "^[^/]+/." });
 const MODELS = Type.Union([Type.Null(), Type.Array(MODEL, { minItems: 1, maxItems: 3 })], {
@@ -25,6 +26,7 @@ export const WAYMARK_SETTINGS = {
 	schema: Type.Object({
 		taskPlans: SWITCH,
 		checkpoints: SWITCH,
+		maxAttempts: Type.Integer({ minimum: 1, maximum: 100, description: "a whole number from 1 to 100" }),
 		checkTimeoutSeconds: Type.Number({
 			exclusiveMinimum: 0,
 			maximum: 86_400,
@@ -73,6 +75,19 @@ export function isSwitchedOn(
 	} catch (error) {
 		warn(errorMessage(error));
 		return true;
+	}
+}
+
+/** Nor should a bad limit lose a claim that has been paid for. */
+export function limitOf(
+	host: { readonly ctx: ExtensionContext; tell(text: string, level: "error"): void },
+	key: keyof typeof DEFAULT_LIMITS,
+): number {
+	try {
+		return setting(host.ctx, WAYMARK_SETTINGS, key) ?? DEFAULT_LIMITS[key];
+	} catch (error) {
+		host.tell(`${errorMessage(error)} Using ${DEFAULT_LIMITS[key]}.`, "error");
+		return DEFAULT_LIMITS[key];
 	}
 }
 

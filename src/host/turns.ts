@@ -6,6 +6,7 @@ import type { Host } from "./host.ts";
 import { watchLoops } from "./loop-watch.ts";
 import { describeFailure, type ProviderResponse } from "./provider-failure.ts";
 import type { Services } from "./services.ts";
+import { traceStep } from "./step-trace.ts";
 
 /** Tells the machines how the model's run ended, at the last moment at which they can keep it going. */
 export function watchTurns(services: Services): void {
@@ -56,7 +57,12 @@ function endOfReply(host: Host, reply: AssistantMessage): Input {
 	const text = reply.stopReason === "stop" ? contentText(reply.content).trim() : "";
 	const ending = reply.stopReason === "length" ? "cut_off" : text ? "text" : "blank";
 	const couldReport = isRegistered(host, REPORT_TOOL);
-	return { type: "endReply", reply: { ending, text, couldReport }, asksQuestion: asksQuestion(text) };
+	const trace = ending === "text" ? traceStep(host) : undefined;
+	return {
+		type: "endReply",
+		reply: { ending, text, couldReport, ...(trace && { trace }) },
+		asksQuestion: asksQuestion(text),
+	};
 }
 
 function asksQuestion(text: string): boolean {

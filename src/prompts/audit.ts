@@ -1,15 +1,14 @@
 import type { Criterion } from "../../machines/contract.ts";
-import { clip, lines } from "../text.ts";
-import type { AuditBrief, AuditedTask, CheckResult } from "../verify/audit-types.ts";
+import { lines } from "../text.ts";
+import type { AuditBrief, AuditedTask } from "../verify/audit-types.ts";
 
 const MAX_PROMPT_BYTES = 56_000;
 const MIN_SHARED_BYTES = 3000;
 const MIN_TASK_BYTES = 160;
-const OUTCOMES = { pass: "passed", fail: "failed", could_not_run: "could not run" };
 
 const tool = (name: string, description: string) => ({ name, label: name, description });
 export const AUDIT_TOOLS = {
-	check: tool("run_check", "Run the check command of one criterion, given by its number."),
+	check: tool("run_check", "See how one criterion's check ran on these files. Give the criterion's number."),
 	page: tool("read_brief", 'Read a part of the brief that was cut, such as "diff" or "task 3". Pages start at 1.'),
 	verdict: tool("audit_verdict", "End the audit, with one entry for each criterion. met is null if you cannot judge."),
 };
@@ -45,16 +44,6 @@ export function verdictReminder(name: string): string {
 
 export function lastCall(name: string): string {
 	return `You are almost out of turns. Call ${name} now, with what you know.`;
-}
-
-export function checkReport(command: string, { outcome, output }: CheckResult, length = 8000): string {
-	const end = output.length > length ? `…${output.slice(-length).toWellFormed()}` : output;
-	return `The check \`${clip(command, 200)}\` ${OUTCOMES[outcome]}.\n${end}`.trimEnd();
-}
-
-/** Takes the place of the model's evidence. */
-export function overruled(command: string, result: CheckResult): string {
-	return checkReport(command, result, 1750);
 }
 
 /** In bytes: about a quarter of the window, which leaves the rest for reading files. */
@@ -106,12 +95,14 @@ function partsOf(brief: AuditBrief): Map<string, string> {
 	return new Map(Object.entries(parts).filter(([, text]) => text));
 }
 
-function changedFiles({ diff, editedElsewhere }: AuditBrief): string {
+function changedFiles({ diff, editedElsewhere, changedTests }: AuditBrief): string {
 	const headers = [...(diff ?? "").matchAll(/(?:^|\n)diff --git ([^\n]+)(?:\n(new|deleted) file)?/g)];
 	const files = headers.map(([, paths = "", change = "changed"]) => {
 		return `${change}: ${/^a\/(.+) b\/\1$/.exec(paths)?.[1] ?? paths}`;
 	});
 	return lines(
+		changedTests.length > 0 &&
+			`Existing tests that were changed or deleted; see whether that weakens them: ${changedTests.join(", ")}`,
 		diff === undefined && "No diff was recorded. Find the work in the files.",
 		diff === "" && "No file in the work tree has changed.",
 		editedElsewhere.length > 0 && `Edited outside the work tree, so not in the diff: ${editedElsewhere.join(", ")}`,

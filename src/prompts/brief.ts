@@ -6,6 +6,7 @@ import type { Planning } from "../../machines/planning.ts";
 import type { State } from "../../machines/state.ts";
 import { lifecycle } from "../../machines/status.ts";
 import { headline, lines } from "../text.ts";
+import { protectTerms } from "./checks.ts";
 import { nextMoveText } from "./moves.ts";
 import { planView, taskView } from "./plan-view.ts";
 import { planningRules } from "./planner.ts";
@@ -67,9 +68,10 @@ function describeRun({ plan }: Execution, isPaused: boolean): string {
 		`The plan "${plan.objective}" is ${isPaused ? "paused; leave it until you are told to go on" : "running"}.`,
 		purpose(plan),
 		finished.length > RECENT_TASKS && `${finished.length - RECENT_TASKS} earlier steps are over.`,
-		...finished
-			.slice(-RECENT_TASKS)
-			.map(({ subject, status, summary = "" }) => `- ${subject} (${status}): ${headline(summary, SUMMARY_LENGTH)}`),
+		...finished.slice(-RECENT_TASKS).map(({ subject, status, summary = "", outputs }) => {
+			return `- ${subject} (${status}): ${headline(`${JSON.stringify(outputs) ?? ""} ${summary}`, SUMMARY_LENGTH)}`;
+		}),
+		protectTerms(plan.protect),
 		...guidanceLines(plan),
 		task && lines(`Open step: ${task.subject}`, task.description, stepTerms(task), !isPaused && howToEnd(true)),
 	);

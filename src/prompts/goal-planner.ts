@@ -9,6 +9,7 @@ export function goalRules({ request }: Planning): string {
 		"- phase_plan: one independent audit, at the end. The usual choice.",
 		"- goal_plan: an audit after each phase too, for when later phases build on results that must be right.",
 		"Once the user confirms, the criteria are frozen. An auditor who has not seen this conversation judges them by reading files and running each criterion's check, so give a check wherever something must be run. What only a person can judge goes in userReviewItems.",
+		"Give a task checks where a command can show that it is done, and list in protect the existing tests that must stay as they are.",
 		"Before you submit, make sure that the criteria cover the result end to end, its callers and its failure paths, and that the tasks lead there. Use few phases. Each description says why the item exists and how to go about it.",
 	);
 }

@@ -1,6 +1,7 @@
 import { listIds, type Move, nextMove } from "../../machines/graph.ts";
 import type { Phase, Plan, Task } from "../../machines/plan.ts";
 import { clip, lines } from "../text.ts";
+import { checkTerms } from "./checks.ts";
 
 /** The model wrote these itself, and plan_read has them whole. */
 const MAX_DESCRIPTION = 600;
@@ -27,11 +28,13 @@ function describeMove(plan: Plan, move: Move): string {
 	}
 }
 
-function describeWork({ id, subject, description, deliverables = [] }: Task): string {
+function describeWork(task: Task): string {
+	const { id, subject, description, deliverables = [] } = task;
 	return lines(
 		`task #${id}, ${clip(subject, MAX_DESCRIPTION)}: ${clip(description, MAX_DESCRIPTION)}`,
 		deliverables.length > 0 &&
 			`It needs deliverableEvidence for ${JSON.stringify(deliverables.map(({ target }) => target))}.`,
+		checkTerms(task),
 	);
 }
 

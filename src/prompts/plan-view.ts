@@ -1,3 +1,4 @@
+import { assurance } from "../../machines/checks.ts";
 import type { Criterion } from "../../machines/contract.ts";
 import {
 	frontier,
@@ -9,6 +10,7 @@ import {
 } from "../../machines/graph.ts";
 import { type Auditable, currentPhase, type Phase, type Plan, type Task, tasksOf } from "../../machines/plan.ts";
 import { clip, headline, lines } from "../text.ts";
+import { checkTerms, protectTerms } from "./checks.ts";
 
 const MAX_LISTED_TASKS = 60;
 const MAX_SUBJECT = 120;
@@ -24,6 +26,7 @@ export function goalView(plan: Plan): string {
 		criteriaView(contract?.acceptanceCriteria ?? []),
 		...(contract?.guardrails ?? []).map((text) => `Guardrail: ${text}`),
 		...(contract?.nonGoals ?? []).map((text) => `Not a goal: ${text}`),
+		protectTerms(plan.protect),
 		claim && `Last claim: ${clip(claim.summary, MAX_EVIDENCE)}`,
 		auditView(plan),
 		`Tasks done: ${progress(plan.tasks)}`,
@@ -62,6 +65,7 @@ export function taskView(plan: Plan, task: Task): string {
 		unmet.length > 0 && `Waits for ${listIds(unmet)}; root blockers: ${listIds(rootBlockers(plan, task))}`,
 		unlocked.length > 0 && `Finishing it unlocks ${listIds(unlocked)}`,
 		...deliverables.map(({ target, description }) => `Deliverable ${target}: ${description}`),
+		status === "done" ? `Standing: ${assurance(plan, task)}` : checkTerms(task),
 		(status === "done" || status === "blocked") &&
 			`${status === "done" ? "Evidence" : "Blocked"}: ${clip(summary ?? "", MAX_EVIDENCE)}`,
 		...deliverableEvidence.map(({ target, evidence }) => `Evidence for ${target}: ${clip(evidence, MAX_EVIDENCE)}`),

@@ -1,6 +1,7 @@
 import type { PlanOccasion } from "../../machines/actions.ts";
 import type { Execution } from "../../machines/execution-context.ts";
 import { lines } from "../text.ts";
+import { openFailure } from "./checks.ts";
 import { frame } from "./frame.ts";
 import { nextMoveText } from "./moves.ts";
 import { planView } from "./plan-view.ts";
@@ -14,16 +15,19 @@ export const PLAN_UNCHANGED = "That is already so.";
 export const AUDIT_REPEATED = "Nothing has changed since the last audit, so its verdict stands.";
 export const AUDIT_DEFERRED =
 	"The auditor is rate-limited, so there is no verdict yet. You will be told when to ask again.";
+export const CHECKS_VOIDED_APPROVAL =
+	"The checks passed but changed files, so the approval is void. Call goal_check again, and close straight after it.";
 export const AUDIT_PAUSED = "The plan is paused for the user.";
 
 export function planPrompt(
-	{ plan }: Execution,
+	context: Execution,
 	occasion: PlanOccasion,
 	changedFiles: readonly string[] | undefined,
 ): string {
+	const { plan } = context;
 	const preface = {
 		start: `The user confirmed the plan, and its contract is frozen. Record each task with plan_update as you finish it, and keep going until the goal is closed. ${HOW_TO_STOP}`,
-		resume: lines(planView(plan), interruptionNote(changedFiles)),
+		resume: lines(planView(plan), interruptionNote(changedFiles), openFailure(context)),
 		outage: "The last request failed at the provider.",
 	}[occasion];
 	return frame(

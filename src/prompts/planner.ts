@@ -61,7 +61,7 @@ export function planningRules(planning: Planning, attended: boolean): string {
 		`Look at what you need (project instructions, code, skills that apply), then finish by calling ${COMMIT_TOOL}. The user reviews the plan before anything runs.`,
 		questions,
 		"",
-		"Steps run in order, maybe in a later session that has not seen this conversation, so each instruction must name its files and stand alone. Use few steps, each with a result that can be told from failure, and end with one that verifies the work.",
+		"Steps run in order, maybe in a later session that has not seen this conversation, so each instruction must name its files and stand alone. Use few steps, each with a result that can be told from failure, and give each step checks wherever a command can show that it worked. Waymark runs them when the step is reported, sends failures back for repair, and runs them again at the end, so no step is needed only to run tests. Use commands that exist in this project, end by themselves and change nothing that matters. List in protect the existing tests that must stay as they are.",
 		'- executor "pi": a normal turn that can call exactly its requiredTools and no others.',
 		'- executor "dml": one model call with no tools, which reasons over the results of earlier steps.',
 		"Choose the first of these that can do the job:",

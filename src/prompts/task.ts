@@ -17,6 +17,5 @@ export const TASK_COMPLAINTS = {
 	cutOff: "The reply was cut off. Send the call again with shorter values.",
 	finishedEarly: "Not recorded: read the other calls' results first, then call finish by itself.",
 	unknownTool: (names: readonly string[]): string => `There is no such tool. You have: ${names.join(", ")}.`,
-	wrongType: (name: string, schema: string): string => `${name} is missing or wrong. It must fit ${schema}.`,
 	missingInput: (inputs: readonly string[]): string => `This tool needs all of: ${inputs.join(", ")}.`,
 };

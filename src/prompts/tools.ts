@@ -6,6 +6,11 @@ export const COMMIT_FIELDS = {
 	instruction: "What to do, complete in itself",
 	requiredTools: "Exact names of all the tools the step needs; empty for dml",
 	expectedResult: "What is true once the step is done",
+	outputs: "Values that the step must report, for continueWhen and later steps",
+	continueWhen: "The step fails unless this holds for one of its outputs",
+	alternatives: "Other instructions, tried in order if the step fails",
+	rollback: "Undo the files that a failed attempt changed",
+	acceptanceCriteria: "Only if the result needs an independent audit at the end, which costs extra",
 	finalSynthesis: "What a closing report should cover; without it the steps' summaries are shown",
 	failureMessage: "Shown if a step fails",
 };
@@ -21,6 +26,8 @@ export const REPORT_DESCRIPTION =
 
 export const REPORT_SUMMARY = "done: the result, with what later steps need. blocked: the obstacle, or your question";
 
+export const REPORT_OUTPUTS = "By name, if the step asks for any";
+
 export const REPORT_TOO_EARLY = "You have not been given a step yet. Answer the user in plain text.";
 
 export const REPORT_ACCEPTED = "Recorded.";
@@ -28,7 +35,7 @@ export const REPORT_ACCEPTED = "Recorded.";
 export const GRAPH_DESCRIPTIONS = {
 	task_plan:
 		"Start a tracked plan for work of several steps, or replace the current one whole. Never for a question or one-step work. " +
-		"Descriptions say why and how. Tasks are numbered from 1. For an independent audit you can only recommend /dgoal to the user.",
+		"Descriptions say why and how. checks are shell commands that must exit 0 when a task is claimed, and at closing unless once. Tasks are numbered from 1. For an independent audit you can only recommend /dgoal to the user.",
 	plan_create: "Add a task to the plan.",
 	plan_read: "Show the plan or one item, and the next move.",
 	plan_update:
@@ -43,6 +50,7 @@ export const GRAPH_DESCRIPTIONS = {
 };
 
 export const GRAPH_FIELDS = {
+	protect: "Globs of existing files, such as tests, that the work must not change",
 	evidence: "How an auditor who can only read files and run the check can tell",
 	check: "Shell command that exits 0 if it holds; needed if anything must be run",
 	verification: "How the finished goal will be verified",

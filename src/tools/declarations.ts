@@ -113,7 +113,7 @@ export const TOOLS = {
 };
 
 /** `text` is for the model, and `note` for the row that the user sees. */
-export type ToolResult = string | { readonly text: string; readonly note: string };
+export type ToolResult = string | { readonly text: string; readonly note: string; readonly isError?: true };
 export type ToolName = keyof typeof TOOLS;
 export type ArgumentsOf<Name extends ToolName> = Static<(typeof TOOLS)[Name]["parameters"]>;
 /** The tools that keep a plan. `dc_run` is work like any other, and `/dc-tool` alone turns it on and off. */

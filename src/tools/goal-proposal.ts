@@ -60,12 +60,20 @@ function toProposal(kind: GoalProposal["kind"], args: AuditedPlan): GoalProposal
 		userReviewItems = [],
 		nonGoals = [],
 		guardrails = [],
+		protect = [],
 	} = args;
 	return {
 		kind,
 		objective,
 		description,
-		contract: { verification, acceptanceCriteria, userReviewItems, nonGoals, guardrails },
+		contract: {
+			verification,
+			acceptanceCriteria,
+			userReviewItems,
+			nonGoals,
+			guardrails,
+			protect: protect.filter((glob) => glob.trim()),
+		},
 		phases: args.phases.map(({ tasks: _, ...phase }) => ({ acceptanceCriteria: [], ...phase })),
 		tasks: args.phases.flatMap(({ tasks }, at) => tasks.map((task) => ({ ...task, phase: at + 1 }))),
 	};

@@ -4,7 +4,7 @@ import { GRAPH_FIELDS as about } from "../prompts/tools.ts";
 // Four of these go out with every request, so each byte counts.
 
 /** An argument that was ignored could be a check that never runs, so none is. */
-function closed<Fields extends TProperties>(fields: Fields): TObject<Fields> {
+export function closed<Fields extends TProperties>(fields: Fields): TObject<Fields> {
 	return Type.Object(fields, { additionalProperties: false });
 }
 
@@ -13,11 +13,15 @@ const optionalText = Type.Optional(text);
 const optionalTexts = Type.Optional(Type.Array(text));
 const optionalIds = Type.Optional(Type.Array(Type.Integer()));
 
+export const Checks = Type.Optional(Type.Array(closed({ command: text, once: Type.Optional(Type.Boolean()) })));
+export const Protect = Type.Optional(Type.Array(text, { description: about.protect }));
+
 const taskFields = {
 	subject: text,
 	description: text,
 	blockedBy: optionalIds,
 	deliverables: Type.Optional(Type.Array(closed({ target: text, description: text }))),
+	checks: Checks,
 };
 const Tasks = Type.Array(closed(taskFields));
 
@@ -42,7 +46,7 @@ export const PlanUpdate = closed({
 	verification: optionalText,
 });
 
-const Criteria = Type.Array(
+export const Criteria = Type.Array(
 	closed({
 		criterion: text,
 		evidence: Type.String({ description: about.evidence }),
@@ -57,6 +61,7 @@ const contractFields = {
 	userReviewItems: Type.Optional(Type.Array(text, { description: about.userReviewItems })),
 	nonGoals: optionalTexts,
 	guardrails: optionalTexts,
+	protect: Protect,
 };
 const phaseFields = { subject: text, description: text, tasks: Tasks };
 

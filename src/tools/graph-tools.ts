@@ -12,12 +12,14 @@ import {
 	AUDIT_DEFERRED,
 	AUDIT_PAUSED,
 	AUDIT_REPEATED,
+	CHECKS_VOIDED_APPROVAL,
 	PLAN_CLOSED,
 	PLAN_PAUSED,
 	PLAN_UNCHANGED,
 } from "../prompts/plan.ts";
 import { auditView, goalView, phaseView, planView, taskView } from "../prompts/plan-view.ts";
 import { clip, lines } from "../text.ts";
+import { checkClaim, withAssurance } from "./claims.ts";
 import type { ArgumentsOf, ToolResult } from "./declarations.ts";
 
 export function taskPlan({ host }: Services, args: ArgumentsOf<"task_plan">): string {
@@ -31,20 +33,34 @@ export function planCreate({ host }: Services, { phaseId, ...task }: ArgumentsOf
 }
 
 export async function planUpdate(
-	{ host, batch, workspace }: Services,
+	services: Services,
 	update: ArgumentsOf<"plan_update">,
-): Promise<string> {
-	const closesAudited = update.status === "done" && update.target !== "task" && planOf(host).contract;
-	const fingerprint = closesAudited ? (await workspace.fingerprint()).value : undefined;
+	tool: ExtensionToolContext,
+): Promise<ToolResult> {
+	const { host, batch, workspace } = services;
+	const isDone = update.status === "done";
+	const isTask = update.target === "task";
+	const fingerprint = isDone && !isTask && planOf(host).contract ? (await workspace.files()).fingerprint : undefined;
+	if (isDone) await workspace.marked();
+	const tree = isDone && isTask ? await workspace.checkpoint() : undefined;
 	const { revision } = planOf(host);
 	const audit = latestAudit(planOf(host));
 	const isVoid = fingerprint && audit?.result === "approved" && audit.fingerprint !== fingerprint;
 	const changed = isVoid ? await workspace.changedSinceFingerprint(audit.fingerprint) : undefined;
-	apply(host, { type: "updatePlan", update, fingerprint, failedSibling: batch.failedTool }, fingerprint, changed);
+	apply(
+		host,
+		{ type: "updatePlan", update, fingerprint, tree, failedSibling: batch.failedTool },
+		fingerprint,
+		changed,
+	);
+	const failure = await checkClaim(services, tool);
+	if (failure) return failure;
 	const { execution } = host.state;
 	if (execution.matches("closed")) return PLAN_CLOSED;
 	if (!execution.matches("paused")) {
-		return lines(planOf(host).revision === revision && PLAN_UNCHANGED, nextMoveText(planOf(host)));
+		if (isDone && update.target === "goal") throw new Error(CHECKS_VOIDED_APPROVAL);
+		const text = lines(planOf(host).revision === revision && PLAN_UNCHANGED, nextMoveText(planOf(host)));
+		return withAssurance(host, isDone && isTask ? update.id : undefined, text);
 	}
 	batch.close();
 	return PLAN_PAUSED;
@@ -73,14 +89,14 @@ export async function check(
 	tool: ExtensionToolContext,
 ): Promise<ToolResult> {
 	const { host, batch, workspace } = services;
-	const [{ conductAudit }, fingerprint] = await Promise.all([
-		import("../verify/conduct-audit.ts"),
-		workspace.fingerprint(),
-	]);
-	const exactFingerprint = fingerprint.tree && fingerprint.value;
+	const [{ conductAudit }, files] = await Promise.all([import("../verify/conduct-audit.ts"), workspace.files()]);
+	const exactFingerprint = files.tree && files.fingerprint;
 	apply(host, { type: "requestAudit", audit, exactFingerprint, failedSibling: batch.failedTool });
+	const hasChecks = host.state.execution.matches({ active: "checking" });
+	const failure = await checkClaim(services, tool);
+	if (failure) return failure;
 	const isFresh = host.state.execution.matches({ active: "auditing" });
-	if (isFresh) await conductAudit(services, tool, fingerprint);
+	if (isFresh) await conductAudit(services, tool, hasChecks ? await workspace.files() : files);
 	if (!host.state.execution.matches({ active: "choosing" })) batch.close();
 	if (host.state.execution.matches({ active: "waiting" })) return AUDIT_DEFERRED;
 	const plan = planOf(host);

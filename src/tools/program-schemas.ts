@@ -1,5 +1,18 @@
 import { type Static, Type } from "typebox";
-import { COMMIT_FIELDS as about, REPORT_SUMMARY } from "../prompts/tools.ts";
+import { OUTPUT_TYPES } from "../../machines/outputs.ts";
+import { COMMIT_FIELDS as about, REPORT_OUTPUTS, REPORT_SUMMARY } from "../prompts/tools.ts";
+import { Checks, Criteria, closed, Protect } from "./graph-schemas.ts";
+
+const Output = closed({ name: Type.String(), type: Type.Enum(OUTPUT_TYPES, { type: "string" }) });
+const Condition = Type.Object(
+	{
+		output: Type.String(),
+		op: Type.Enum(["eq", "ne", "lt", "le", "gt", "ge", "contains"], { type: "string" }),
+		value: Type.Union([Type.String(), Type.Number(), Type.Boolean()]),
+	},
+	{ additionalProperties: false, description: about.continueWhen },
+);
+export type Condition = Static<typeof Condition>;
 
 const StepSpec = Type.Object(
 	{
@@ -10,6 +23,11 @@ const StepSpec = Type.Object(
 		requiredTools: Type.Array(Type.String(), { description: about.requiredTools }),
 		relevantSkills: Type.Optional(Type.Array(Type.String())),
 		expectedResult: Type.String({ description: about.expectedResult }),
+		checks: Checks,
+		outputs: Type.Optional(Type.Array(Output, { description: about.outputs })),
+		continueWhen: Type.Optional(Condition),
+		alternatives: Type.Optional(Type.Array(Type.String(), { description: about.alternatives })),
+		rollback: Type.Optional(Type.Boolean({ description: about.rollback })),
 	},
 	{ additionalProperties: false },
 );
@@ -24,6 +42,8 @@ export const PlanSpec = Type.Object(
 		steps: Type.Array(StepSpec),
 		finalSynthesis: Type.Optional(Type.String({ description: about.finalSynthesis })),
 		failureMessage: Type.String({ description: about.failureMessage }),
+		protect: Protect,
+		acceptanceCriteria: Type.Optional(Type.Array(Criteria.items, { description: about.acceptanceCriteria })),
 	},
 	{ additionalProperties: false },
 );
@@ -32,6 +52,7 @@ export type PlanSpec = Static<typeof PlanSpec>;
 export const StepReport = Type.Object({
 	status: Type.Enum(["done", "blocked"], { type: "string" }),
 	summary: Type.String({ description: REPORT_SUMMARY }),
+	outputs: Type.Optional(Type.Object({}, { additionalProperties: true, description: REPORT_OUTPUTS })),
 });
 export type StepReport = Static<typeof StepReport>;
 

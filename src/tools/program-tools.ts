@@ -1,3 +1,5 @@
+import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import { currentTask } from "../../machines/plan.ts";
 import type { Draft } from "../../machines/schemas.ts";
 import { assemble } from "../dml/assembler.ts";
 import { toSlug } from "../dml/library.ts";
@@ -6,14 +8,28 @@ import { inspectDraft } from "../dml/preflight.ts";
 import { knownTools, loadedSkills, modelLabel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
+import { traceStep } from "../host/step-trace.ts";
 import { COMMIT_ACCEPTED, commitRefusal, REPORT_ACCEPTED, REPORT_TOO_EARLY } from "../prompts/tools.ts";
+import { checkClaim, withAssurance } from "./claims.ts";
+import type { ToolResult } from "./declarations.ts";
 import type { PlanSpec, StepReport } from "./program-schemas.ts";
 
-export function reportStep({ host, batch, delivery }: Services, { status, summary }: StepReport): string {
+export async function reportStep(
+	services: Services,
+	report: StepReport,
+	tool: ExtensionToolContext,
+): Promise<ToolResult> {
+	const { host, batch, delivery, workspace } = services;
 	if (delivery.isSending) throw new Error(REPORT_TOO_EARLY);
-	host.demand({ type: "reportStep", status, summary, failedSibling: batch.failedTool });
+	const { status, summary, outputs } = report;
+	const tree = await workspace.checkpoint();
+	const id = currentTask(host.state.execution.context.plan)?.id;
+	const trace = traceStep(host);
+	host.demand({ type: "reportStep", status, summary, outputs, trace, tree, failedSibling: batch.failedTool });
+	const failure = await checkClaim(services, tool);
+	if (failure) return failure;
 	batch.close();
-	return REPORT_ACCEPTED;
+	return withAssurance(host, id, REPORT_ACCEPTED);
 }
 
 export async function commitPlan({ host, batch }: Services, spec: PlanSpec): Promise<string> {

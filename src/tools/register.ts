@@ -23,8 +23,8 @@ export function registerTools(pi: ExtensionAPI, loadCore: (ctx: ExtensionContext
 			prepareArguments: (args) => repairArguments(parameters, args),
 			execute: async (_id, args, _signal, _onUpdate, ctx) => {
 				const result = await (await loadCore(ctx)).runTool(name, args, ctx);
-				const { text, note } = typeof result === "string" ? { text: result, note: undefined } : result;
-				return { content: [{ type: "text", text }], details: note && { note } };
+				const { text, note, isError = false } = typeof result === "string" ? { text: result, note: "" } : result;
+				return { content: [{ type: "text", text }], details: note ? { note } : undefined, isError };
 			},
 			...compactRow(label, summarize),
 		});

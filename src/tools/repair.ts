@@ -1,3 +1,5 @@
+import { parseOrKeep } from "../../machines/outputs.ts";
+
 /** The part of JSON Schema that matters here. */
 interface Shape {
 	readonly type?: unknown;
@@ -6,11 +8,16 @@ interface Shape {
 	readonly required?: readonly string[];
 }
 
-/** Mends what models often get wrong: arrays and objects sent as JSON text, and null or blank for "absent". */
+/**
+ * Mends what models often get wrong: arrays and objects sent as JSON text, and null or blank for "absent". A check
+ * may be given as its command alone.
+ */
 export function repairArguments(jsonSchema: object, sent: unknown): unknown {
 	const schema: Shape = jsonSchema;
 	const isContainer = schema.type === "array" || schema.type === "object";
-	const value = isContainer && typeof sent === "string" ? parseOrKeep(sent) : sent;
+	if (typeof sent === "string" && schema.properties?.command && !/^\s*\{\s*"/.test(sent)) return { command: sent };
+	const value = isContainer && typeof sent === "string" && /^\s*[[{]/.test(sent) ? parseOrKeep(sent) : sent;
+	if (schema.items?.properties?.command && typeof value === "string" && value.trim()) return [{ command: value }];
 	if (schema.type === "array" && isAbsent(value)) return [];
 	if (Array.isArray(value)) return value.map((item) => repairArguments(schema.items ?? {}, item));
 	if (!schema.properties || typeof value !== "object" || value === null) return value;
@@ -25,12 +32,4 @@ export function repairArguments(jsonSchema: object, sent: unknown): unknown {
 
 function isAbsent(value: unknown): boolean {
 	return value === null || value === undefined || (typeof value === "string" && value.trim() === "");
-}
-
-function parseOrKeep(text: string): unknown {
-	try {
-		return /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
-	} catch {
-		return text;
-	}
 }

@@ -23,7 +23,8 @@ const HANDLERS: { [Name in ToolName]: Handler<Name> } = {
 	goal_check: (services, claim, tool) => check(services, { claim }, tool),
 	dc_plan_commit: async (services, args) => (await import("./program-tools.ts")).commitPlan(services, args),
 	dc_run: async (services, args, tool) => (await import("./dc-run.ts")).dcRunTool(services, args, tool),
-	dc_step_report: async (services, args) => (await import("./program-tools.ts")).reportStep(services, args),
+	dc_step_report: async (services, args, tool) =>
+		(await import("./program-tools.ts")).reportStep(services, args, tool),
 };
 
 /** pi has checked `args` against the tool's schema. */

@@ -1,12 +1,18 @@
-import { stuckTask } from "../../machines/execution-context.ts";
+import type { Dropped } from "../../machines/actions.ts";
+import { verdictInTheWay } from "../../machines/decide-override.ts";
+import { stuckTask } from "../../machines/steps.ts";
 import { RESULT_MESSAGE } from "../host/entry-types.ts";
 import type { Host } from "../host/host.ts";
-import { headline, lines, plainText } from "../text.ts";
+import type { Site } from "../host/services.ts";
+import { clip, headline, lines, plainText, visible } from "../text.ts";
+import { reviewEdit } from "./edit-review.ts";
+import { CHECKS_NOTE, formatCheck } from "./format.ts";
 import { describeStanding } from "./standing.ts";
 import type { ResultDetails } from "./transcript.ts";
 
 /** Says why the plan stopped, and asks if it stopped for a decision. Without a UI, the command reports at its end. */
-export async function announceStanding(host: Host): Promise<void> {
+export async function announceStanding(site: Site): Promise<void> {
+	const { host } = site;
 	if (!host.ctx.hasUI) return;
 	// A pause for a compaction or a shutdown looks like Esc at first. By now it has been corrected.
 	const signal = host.momentSignal;
@@ -17,14 +23,14 @@ export async function announceStanding(host: Host): Promise<void> {
 		describeStanding(host),
 		host.status.state === "paused" || host.state.planning.matches("failed") ? "warning" : "info",
 	);
-	if (await host.untilIdle(signal)) await askHowToGoOn(host, "unasked");
+	if (await host.untilIdle(signal)) await askHowToGoOn(site, "unasked");
 }
 
 /**
  * Puts the question that a pause holds, if it holds one. A dialog that opens unasked starts on its harmless choice,
  * because the user may be typing.
  */
-export async function askHowToGoOn(host: Host, occasion: "asked" | "unasked"): Promise<void> {
+export async function askHowToGoOn({ host, workspace }: Site, occasion: "asked" | "unasked"): Promise<void> {
 	const { execution } = host.state;
 	const { pause } = execution.context;
 	const signal = host.momentSignal;
@@ -35,14 +41,30 @@ export async function askHowToGoOn(host: Host, occasion: "asked" | "unasked"): P
 	};
 	if (execution.matches({ paused: "stuck" })) {
 		const task = stuckTask(execution.context);
-		const title = `${task ? `"${task.subject}" is blocked` : "A step failed"}: ${pause?.detail}`;
-		const choice = await ask(title, task ? ["Retry", "Skip", "Fail"] : ["Retry", "Fail"], "Not now");
-		if (choice === "Retry") host.demand({ type: "resume", grants: [] });
-		if (choice === "Skip") host.demand({ type: "skipStep" });
+		const what = task ? `"${task.subject}" ${task.status === "failed" ? "failed" : "is blocked"}` : "A step failed";
+		const canSkip = task && !task.step?.outputs?.length;
+		const moves = ["Retry", ...(canSkip ? ["Skip"] : []), ...(verdictInTheWay(host.state) ? ["Accept"] : []), "Fail"];
+		const choice = await ask(`${what}: ${pause?.detail}`, moves, "Not now");
+		if (choice === "Retry") await retry(host, occasion);
+		if (choice === "Skip" && task) host.demand({ type: "skip", task: task.id, grants: [] });
+		if (choice === "Accept") host.demand({ type: "accept", grants: [], files: await workspace.files() });
 		if (choice === "Fail") host.demand({ type: "abandon" });
-	} else if (pause?.tools && (await ask(`${pause.detail} Allow it?`, ["Yes"], "No")) === "Yes") {
-		host.demand({ type: "resume", grants: [], approvesTools: true });
+	} else if (pause && holdsQuestion(host)) {
+		const checks = (pause.checks ?? []).map(formatCheck);
+		const title = checks.length > 0 ? lines(pause.detail, ...checks, CHECKS_NOTE) : `${pause.detail} Allow it?`;
+		if ((await ask(title, ["Yes"], "No")) === "Yes") host.demand({ type: "resume", grants: [], consents: true });
 	}
+}
+
+export function holdsQuestion({ state: { execution } }: Host): boolean {
+	const { pause } = execution.context;
+	return execution.matches({ paused: "stuck" }) || (pause?.tools ?? pause?.checks) !== undefined;
+}
+
+/** A command has looked for an edit already. */
+async function retry(host: Host, occasion: "asked" | "unasked"): Promise<void> {
+	const edit = occasion === "unasked" ? await reviewEdit(host, [], "retry") : undefined;
+	if (edit !== "undecided") host.demand({ type: "retry", grants: [], edit });
 }
 
 /** Posts the result into the conversation, where both the user and the model can see it. */
@@ -65,8 +87,9 @@ export function announceResult(host: Host): void {
 		host.tell(lines(status.answer || undefined, details.standing), status.state === "failed" ? "error" : "info");
 }
 
-export function announceDropped(host: Host, objective: string, unfinished: readonly string[]): void {
+export function announceDropped(host: Host, { objective, unfinished, failingChecks }: Dropped): void {
 	const tasks =
 		unfinished.length > 0 ? ` Dropped ${unfinished.length} unfinished: ${headline(unfinished.join("; "), 400)}` : "";
-	host.tell(`The Task Plan "${headline(objective, 80)}" was replaced.${tasks}`, "warning");
+	const checks = failingChecks.map((command) => `\nDropped a failing check: ${clip(visible(command), 200)}`);
+	host.tell(`The Task Plan "${headline(objective, 80)}" was replaced.${tasks}${checks.join("")}`, "warning");
 }

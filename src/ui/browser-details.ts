@@ -1,4 +1,5 @@
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
+import { commandsOf, isApproved, knownCheck } from "../../machines/checks.ts";
 import type { Criterion } from "../../machines/contract.ts";
 import { listIds, rootBlockers, unlockedBy, unmetDependencies } from "../../machines/graph.ts";
 import { type Auditable, currentPhase, type Plan, type Task, taskById } from "../../machines/plan.ts";
@@ -19,7 +20,7 @@ type Part = Paragraph | string | false | undefined;
 const STATUS_WORDS = {
 	pending: "pending",
 	in_progress: "in progress",
-	done: "claimed done",
+	done: "done",
 	blocked: "blocked",
 	failed: "failed",
 	skipped: "skipped by you",
@@ -60,6 +61,8 @@ function planDetails(state: State): Paragraph[] {
 		...auditSections(plan, contract?.acceptanceCriteria ?? []),
 		...section("The model's claim", [claim?.summary, claim && aside(claim.verification)]),
 		...section("For you to review", bullets(contract?.userReviewItems)),
+		...section("Changed tests", bullets(plan.changedTests)),
+		...section("Protected", bullets(plan.protect)),
 		...section("Not goals", bullets(contract?.nonGoals)),
 		...section("Guardrails", bullets(contract?.guardrails)),
 		...section("Your guidance", bullets(plan.guidance)),
@@ -71,7 +74,7 @@ function phaseDetails(state: State, { phase, status, steps }: PhaseItem): Paragr
 	const standing = status === "done" ? "closed" : STATUS_WORDS[status];
 	return [
 		{ text: phase.subject, tone: "text" },
-		{ text: `Status: ${standing}, with ${tally(steps)} tasks claimed done`, tone: TONES[status] },
+		{ text: `Status: ${standing}, with ${tally(steps)} tasks done`, tone: TONES[status] },
 		...section("Description", [phase.description]),
 		...section("Why it is blocked", [status === "blocked" && phase.summary]),
 		...section("Next", isCurrent ? [describeMove(state), ...describeFrontier(state).map(({ text }) => text)] : []),
@@ -104,7 +107,7 @@ function auditSections(scope: Auditable, criteria: readonly Criterion[]): Paragr
 	];
 }
 
-function stepDetails(plan: Plan, { title, status, task, result }: StepItem): Paragraph[] {
+function stepDetails(plan: Plan, { title, status, task, result, assurance }: StepItem): Paragraph[] {
 	const isWaiting = task && status === "pending" && unmetDependencies(plan, task).length > 0;
 	const standing = isWaiting
 		? "waiting"
@@ -113,7 +116,7 @@ function stepDetails(plan: Plan, { title, status, task, result }: StepItem): Par
 			: STATUS_WORDS[status];
 	return [
 		{ text: title, tone: "text" },
-		{ text: `Status: ${standing}`, tone: TONES[status] },
+		{ text: `Status: ${standing}${assurance && `, ${assurance}`}`, tone: TONES[status] },
 		...(task ? taskSections(plan, task) : []),
 		...section("Why it failed", [result && !result.ok && result.reason]),
 	];
@@ -141,9 +144,24 @@ function taskSections(plan: Plan, task: Task): Paragraph[] {
 		...section("Description", [task.description]),
 		...section(reportTitle, [task.summary]),
 		...section("Expected result", [task.step?.expected]),
+		...section("Outputs", [task.outputs && JSON.stringify(task.outputs)]),
+		...section(
+			"Checks",
+			commandsOf([task]).flatMap((command) => checkParts(plan, command)),
+		),
 		...section("Deliverables", deliverables),
 		...section("Depends on", labels(dependencies)),
 		...section("Root blockers", roots),
 		...section("Unlocks", labels(unlockedBy(plan, task))),
+	];
+}
+
+function checkParts(plan: Plan, command: string): Part[] {
+	const result = knownCheck(plan, command);
+	const origin = isApproved(plan, command) ? "approved by you" : "the model's own";
+	return [
+		`$ ${command}`,
+		aside(`${result?.outcome.replaceAll("_", " ") ?? "not run yet"}; ${origin}`),
+		result?.output && aside(result.output, result.outcome === "pass" ? "dim" : "error"),
 	];
 }

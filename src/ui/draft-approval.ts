@@ -14,10 +14,10 @@ export function draftApproval(services: Services, draft: Draft, signal: AbortSig
 	const { host } = services;
 	const { run } = host.state.planning.context;
 	const save = (): void => host.demand({ type: "saveDraft", path: savePlan(host.ctx.cwd, draft.slug, draft.source) });
-	const saveAndStart = (): Promise<void> => saveAndRun(services, draft, signal);
+	const saveAndStart = (): Promise<void> => saveAndRun(services, draft, true, signal);
 	return {
-		preview: () => previewSteps(host, `Plan: ${oneLine(draft.title)}`, draft.outline),
-		approveUnseen: run ? saveAndStart : save,
+		preview: () => previewSteps(host, `Plan: ${oneLine(draft.title)}`, draft),
+		approveUnseen: run ? () => saveAndRun(services, draft, false, signal) : save,
 		choices: {
 			...(run ? { "Save and run": saveAndStart, Save: save } : { Save: save, "Save and run": saveAndStart }),
 			Revise: async () => {
@@ -30,7 +30,12 @@ export function draftApproval(services: Services, draft: Draft, signal: AbortSig
 	};
 }
 
-async function saveAndRun({ host, runner }: Services, { slug, source }: Draft, signal: AbortSignal): Promise<void> {
+async function saveAndRun(
+	{ host, runner }: Services,
+	{ slug, source }: Draft,
+	wasShown: boolean,
+	signal: AbortSignal,
+): Promise<void> {
 	const config = loadDmlConfig(host.ctx.cwd);
 	const checked = await preflight(host, { path: `plans/${slug}.dml`, source }, undefined);
 	runner.startOn(checked.engine, () => {
@@ -48,7 +53,12 @@ async function saveAndRun({ host, runner }: Services, { slug, source }: Draft, s
 		const approvedTools = checked.tools.map(
 			(tool) => checked.changedTools.find(({ name }) => name === tool.name) ?? tool,
 		);
-		host.demand({ type: "saveDraft", path, run: { ...launch, program: { ...launch.program, approvedTools } } });
+		const approvedChecks = wasShown ? checked.terms.checks : [];
+		host.demand({
+			type: "saveDraft",
+			path,
+			run: { ...launch, approvedChecks, program: { ...launch.program, approvedTools } },
+		});
 		host.tell(`Saved as ${path}.`);
 	});
 }

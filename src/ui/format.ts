@@ -1,7 +1,8 @@
-import type { TaskStatus } from "../../machines/plan.ts";
-import type { OutlineStep } from "../../machines/schemas.ts";
+import { type Assurance, assurance, commandsOf } from "../../machines/checks.ts";
+import type { Plan, Task, TaskStatus } from "../../machines/plan.ts";
+import type { OutlineStep, Terms } from "../../machines/schemas.ts";
 import type { Spend } from "../host/ledger.ts";
-import { listOrNone, oneLine } from "../text.ts";
+import { clip, listOrNone, oneLine, visible } from "../text.ts";
 
 export const STATUS_MARKS: Record<TaskStatus, string> = {
 	pending: "○",
@@ -11,6 +12,19 @@ export const STATUS_MARKS: Record<TaskStatus, string> = {
 	failed: "✗",
 	skipped: "–",
 };
+
+export const ASSURANCE_WORDS: Record<Assurance, string> = {
+	verified: "verified",
+	passed: "passed",
+	doubtful: "passed with changed tests",
+	claimed: "claimed",
+	accepted: "accepted by you",
+	failing: "now failing",
+};
+
+export const CHECKS_NOTE =
+	"Going ahead approves these checks. Waymark runs them itself, outside other extensions' permission gates.";
+export const ROLLBACK_NOTE = "It may roll files back to undo a failed attempt.";
 
 function formatDuration(milliseconds: number): string {
 	const seconds = Math.floor(milliseconds / 1000);
@@ -26,10 +40,56 @@ export function formatSpend({ dollars, tokens, milliseconds }: Spend): string {
 	return `${formatDuration(milliseconds)} · ${cost}`;
 }
 
-/** Each step with its executor, tools and skills, as the user approves it. */
+/** Each step with its executor, tools, skills and checks, as the user approves it. */
 export function formatOutline(outline: readonly OutlineStep[]): string[] {
-	return outline.map(({ title, executor, tools, skills }, index) => {
-		const access = executor === "pi" ? `pi: ${listOrNone(tools)}` : "dml: no tools";
-		return oneLine(`${index + 1}. ${title} [${access}${skills.length > 0 ? `; skills: ${skills.join(", ")}` : ""}]`);
+	return outline.flatMap(({ title, executor, tools, skills, checks = [], alternatives }, index) => {
+		const facts = [
+			executor === "pi" ? `pi: ${listOrNone(tools)}` : "dml: no tools",
+			skills.length > 0 && `skills: ${skills.join(", ")}`,
+			alternatives && `alternatives: ${alternatives}`,
+		];
+		return [oneLine(`${index + 1}. ${title} [${facts.filter(Boolean).join("; ")}]`), ...checks.map(formatCheck)];
 	});
+}
+
+/** The rest of what the user approves with a program. */
+export function formatTerms(
+	outline: readonly OutlineStep[],
+	{ checks, protect, criteria, mayRollBack }: Terms,
+): string[] {
+	const shown = new Set(outline.flatMap((step) => step.checks ?? []));
+	const others = checks.filter((command) => !shown.has(command));
+	return [
+		...criteria.map((criterion) => `Audited for: ${oneLine(criterion)}`),
+		...(others.length > 0 ? ["Other checks:", ...others.map(formatCheck)] : []),
+		...formatProtect(protect),
+		...(mayRollBack ? [ROLLBACK_NOTE] : []),
+		...(checks.length > 0 ? [CHECKS_NOTE] : []),
+	];
+}
+
+export function formatCheck(command: string): string {
+	return `    check: ${visible(command)}`;
+}
+
+export function formatProtect(globs: readonly string[]): string[] {
+	return globs.length > 0 ? [`Protected: ${visible(globs.join(", "))}`] : [];
+}
+
+/** Checks that no one approved are named, since they are only as good as the model made them. */
+export function describeAssurance(plan: Plan, task: Task): string {
+	const level = assurance(plan, task);
+	if (!level) return task.isRolledBack ? "rolled back" : "";
+	const named = level === "passed" ? commandsOf([task]) : level === "doubtful" ? plan.changedTests : [];
+	return ASSURANCE_WORDS[level] + (named.length > 0 ? `: ${clip(visible(named.join(", ")), 200)}` : "");
+}
+
+/** Such as `3 verified, 1 claimed`. */
+export function tallyAssurance(plan: Plan): string | undefined {
+	const groups = Map.groupBy(plan.tasks, (task) => assurance(plan, task));
+	const counts = Object.entries(ASSURANCE_WORDS).flatMap(([level, words]) => {
+		const tasks = groups.get(level as Assurance);
+		return tasks ? `${tasks.length} ${words}` : [];
+	});
+	return counts.length > 0 ? `Tasks: ${counts.join("; ")}` : undefined;
 }

@@ -1,12 +1,13 @@
+import { commandsOf } from "../../machines/checks.ts";
 import type { Criterion, GoalProposal } from "../../machines/contract.ts";
+import { proposedChecks } from "../../machines/decide-planning.ts";
 import type { Services } from "../host/services.ts";
-import { lines, oneLine, visible } from "../text.ts";
+import { lines, oneLine } from "../text.ts";
 import type { Approval } from "./approval-flow.ts";
+import { CHECKS_NOTE, formatCheck, formatProtect } from "./format.ts";
 import { fitDialog } from "./preview.ts";
 
 const KIND_NAMES = { phase: "Phase Plan", goal: "Goal Plan" };
-const CHECKS_NOTE =
-	"Starting approves these checks. Waymark runs them itself, outside other extensions' permission gates.";
 
 /** The user's say on a proposed contract. */
 export function goalApproval({ host, workspace }: Services, proposal: GoalProposal, signal: AbortSignal): Approval {
@@ -38,10 +39,10 @@ export function goalApproval({ host, workspace }: Services, proposal: GoalPropos
 	};
 }
 
-function contractLines({ kind, description, contract, phases, tasks }: GoalProposal): string[] {
+function contractLines(proposal: GoalProposal): string[] {
+	const { kind, description, contract, phases, tasks } = proposal;
 	const labelled = (label: string, texts: readonly string[]): string[] =>
 		texts.map((text) => `${label}: ${oneLine(text)}`);
-	const criteria = [contract, ...phases].flatMap(({ acceptanceCriteria }) => acceptanceCriteria);
 	return [
 		oneLine(description),
 		`Verification: ${oneLine(contract.verification)}`,
@@ -50,16 +51,23 @@ function contractLines({ kind, description, contract, phases, tasks }: GoalPropo
 		...phases.flatMap((phase, at) => [
 			`Phase ${at + 1}: ${oneLine(phase.subject)} (tasks: ${tasks.filter((task) => task.phase === at + 1).length})`,
 			...phase.acceptanceCriteria.flatMap(criterionLines),
+			...tasks.flatMap((task, index) => {
+				const checks = task.phase === at + 1 ? commandsOf([task]) : [];
+				return checks.length > 0
+					? [`  Task ${index + 1}: ${oneLine(task.subject)}`, ...checks.map(formatCheck)]
+					: [];
+			}),
 		]),
+		...formatProtect(contract.protect ?? []),
 		...labelled("Guardrail", contract.guardrails),
 		...labelled("Not a goal", contract.nonGoals),
 		...labelled("For you to review", contract.userReviewItems),
-		...(criteria.some(({ check }) => check) ? [CHECKS_NOTE] : []),
+		...(proposedChecks(proposal).length > 0 ? [CHECKS_NOTE] : []),
 	];
 }
 
 function criterionLines({ criterion, evidence, check }: Criterion): string[] {
-	return [`  - ${oneLine(criterion)} (${oneLine(evidence)})`, ...(check ? [`    check: ${visible(check)}`] : [])];
+	return [`  - ${oneLine(criterion)} (${oneLine(evidence)})`, ...(check ? [formatCheck(check)] : [])];
 }
 
 function taskLines({ phases, tasks }: GoalProposal): string {

@@ -1,4 +1,5 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { describeFaults } from "../../machines/checks.ts";
 import type { Event } from "../../machines/events.ts";
 import { readEntry } from "../../machines/journal.ts";
 import { conclude } from "../../machines/plan-edits.ts";
@@ -49,7 +50,31 @@ function describeEvent(event: Event): string | string[] {
 		case "phase.updated":
 			return describeChange(`Phase ${event.phase}`, event.change);
 		case "workspace.marked":
+		case "checks.started":
+		case "effect.reused":
+		case "restore.ended":
 			return [];
+		case "workspace.seen":
+			return event.isForeign ? "Files changed while the program was not working" : [];
+		case "checks.reported":
+			return [
+				...event.round.results.map(({ command, outcome }) => `Check (${outcome.replaceAll("_", " ")}): ${command}`),
+				...describeFaults({ ...event.round, results: [] })
+					.split("\n")
+					.filter(Boolean),
+			];
+		case "checks.accepted":
+			return "You accepted what the checks objected to";
+		case "plan.reopened":
+			return "You took up the failed plan again";
+		case "program.edited":
+			return "You approved an edit of the plan's file";
+		case "task.reopened":
+			return `You sent task ${event.task} back for repair`;
+		case "task.reused":
+			return `Task ${event.task} is kept from before the edit`;
+		case "restore.began":
+			return `Files put back (${event.restore.cause}) ${event.restore.task ?? ""}`;
 		case "run.ended":
 			return `The model stopped with the plan open${event.usedTools ? "" : ", having used no tool"}`;
 		case "audit.started":

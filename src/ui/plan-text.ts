@@ -3,7 +3,7 @@ import type { Auditable, Phase, Plan, TaskStatus } from "../../machines/plan.ts"
 import { type StepProgress, stepProgress } from "../../machines/progress.ts";
 import type { State } from "../../machines/state.ts";
 import { headline } from "../text.ts";
-import { STATUS_MARKS } from "./format.ts";
+import { describeAssurance, STATUS_MARKS } from "./format.ts";
 
 const BRIEF_LENGTH = 400;
 
@@ -11,6 +11,8 @@ const BRIEF_LENGTH = 400;
 export interface StepItem extends StepProgress {
 	readonly kind: "step";
 	readonly id: number;
+	/** How far its "done" can be trusted. */
+	readonly assurance: string;
 }
 
 export interface PhaseItem {
@@ -56,6 +58,7 @@ export function outlineOf(state: State): Outline {
 			kind: "step",
 			id: at + 1,
 			title,
+			assurance: task ? describeAssurance(plan, task) : "",
 			status: inHand && task === inHand ? "in_progress" : status,
 			...(task && { task }),
 			...(result && { result }),
@@ -84,8 +87,11 @@ export function tally(items: readonly { readonly status: TaskStatus }[]): string
 
 export function itemLabel(item: Item): string {
 	const mark = STATUS_MARKS[item.status];
-	if (item.kind === "step") return `${mark} ${item.id}. ${brief(item.title)}`;
-	return `${mark} Phase ${item.id} (${tally(item.steps)}): ${brief(item.phase.subject)}`;
+	if (item.kind === "phase") return `${mark} Phase ${item.id} (${tally(item.steps)}): ${brief(item.phase.subject)}`;
+	// Commands take the task's number, and a program's steps that run outside pi have none.
+	const number = item.task && item.task.id !== item.id && `task ${item.task.id}`;
+	const notes = [number, item.assurance].filter(Boolean).join(", ");
+	return `${mark} ${item.id}. ${brief(item.title)}${notes && ` (${notes})`}`;
 }
 
 export function scopeName(phase: Phase | undefined): string {

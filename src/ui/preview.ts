@@ -1,7 +1,7 @@
-import type { OutlineStep } from "../../machines/schemas.ts";
+import type { Draft } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
 import { lines, listOrNone } from "../text.ts";
-import { formatOutline } from "./format.ts";
+import { formatOutline, formatTerms } from "./format.ts";
 
 /** The choices, the widget and pi's footer. */
 const ROWS_AROUND_DIALOG = 20;
@@ -15,12 +15,16 @@ export function fitDialog(host: Host, heading: string | undefined, body: readonl
 	return lines(heading, `The details are listed above. ${digest}`.trim());
 }
 
-export function previewSteps(host: Host, heading: string | undefined, outline: readonly OutlineStep[]): string {
+export function previewSteps(
+	host: Host,
+	heading: string | undefined,
+	{ outline, terms }: Pick<Draft, "outline" | "terms">,
+): string {
 	const tools = new Set(outline.flatMap((step) => step.tools));
 	return fitDialog(
 		host,
 		heading,
-		formatOutline(outline),
-		`${outline.length} steps, with these tools: ${listOrNone([...tools])}`,
+		[...formatOutline(outline), ...formatTerms(outline, terms)],
+		`${outline.length} steps and ${terms.checks.length} checks, with these tools: ${listOrNone([...tools])}`,
 	);
 }

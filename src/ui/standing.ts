@@ -1,13 +1,16 @@
-import { isHeldByAudit } from "../../machines/decide-control.ts";
+import { claimedTask } from "../../machines/checks.ts";
+import { canReopen, verdictInTheWay } from "../../machines/decide-override.ts";
 import { nextMove } from "../../machines/graph.ts";
 import type { Outage } from "../../machines/outage.ts";
 import { stepProgress } from "../../machines/progress.ts";
 import type { Pause } from "../../machines/schemas.ts";
 import { currentPause, type State } from "../../machines/state.ts";
-import type { Status } from "../../machines/status.ts";
+import { isAboutPlanning, type Status } from "../../machines/status.ts";
+import { stuckTask } from "../../machines/steps.ts";
 import type { Host } from "../host/host.ts";
-import { headline, lines, oneLine } from "../text.ts";
-import { formatSpend } from "./format.ts";
+import { headline, lines, oneLine, visible } from "../text.ts";
+import { formatCheck, formatSpend, tallyAssurance } from "./format.ts";
+import { describePlan } from "./plan-text.ts";
 
 const PAUSE_WORDS: Record<Pause["reason"], string> = {
 	user: "paused by you",
@@ -33,9 +36,21 @@ export function describeStanding(host: Host): string {
 	return lines(
 		`${name || "Plan"}: ${stage}${stoppedAt ? ` at ${stoppedAt}` : ""} (${formatSpend(host.spend)})`,
 		status.error !== "" && status.error,
+		...(currentPause(state)?.checks ?? []).map(formatCheck),
+		status.state === "done" && tallyAssurance(state.execution.context.plan),
+		status.changedTests && `Existing tests were changed or deleted: ${visible(status.changedTests.join(", "))}`,
 		state.planning.matches("awaitingAnswer") && state.planning.context.question,
 		...(status.state === "done" ? reviewItems(state) : []),
 		nextCommand(host, status),
+	);
+}
+
+export function describeStatus(host: Host): string {
+	const { state, status } = host;
+	return lines(
+		describeStanding(host),
+		...(isAboutPlanning(state) ? [] : describePlan(state)),
+		status.answer || undefined,
 	);
 }
 
@@ -65,12 +80,23 @@ export function nextCommand(host: Host, status: Status): string | undefined {
 	const orCancel = `or end it with ${command("/waymark cancel")}.`;
 	const answer = `Answer ${host.ctx.hasUI ? "in a message" : `with ${command("<answer>")}`}`;
 	if (execution.matches("silent")) return `Send a message, continue with ${command("/waymark resume")}, ${orCancel}`;
+	if (state.undo.matches("restoring") && !host.isLive)
+		return `The files are only partly restored. Finish with ${command("/waymark resume")}, or go back with ${command("/waymark rewind --undo")}.`;
+	const isStuck = execution.matches({ paused: "stuck" });
+	if (canReopen(state) || ["checks", "audit"].includes(status.pauseReason ?? "")) {
+		const task =
+			stuckTask(execution.context)?.id ?? (status.pauseReason === "checks" && claimedTask(execution.context.claim));
+		const moves = [
+			`Try again with ${command("/waymark retry")}`,
+			!isStuck && status.state === "paused" && `go on with ${command("/waymark resume")}`,
+			task && `leave it out with ${command(`/waymark skip ${task}`)}`,
+			verdictInTheWay(state) && `overrule with ${command("/waymark accept")}`,
+			status.state === "paused" ? orCancel : `or see what happened with ${command("/waymark log")}`,
+		];
+		return moves.filter(Boolean).join(", ");
+	}
 	if (status.state === "paused") {
-		if (execution.matches({ paused: "stuck" }))
-			return `Answer it in a message, choose how to go on with ${command("/waymark resume")}, ${orCancel}`;
-		if (isHeldByAudit(state) && status.pauseReason === "audit") {
-			return `Go on with ${command("/waymark resume")}, audit again with ${command("/waymark retry")}, overrule with ${command("/waymark accept")}, ${orCancel}`;
-		}
+		if (isStuck) return `Answer it in a message, choose how to go on with ${command("/waymark resume")}, ${orCancel}`;
 		if (status.pauseReason === "blocked")
 			return `${answer}, continue with ${command("/waymark resume")}, ${orCancel}`;
 		return `Continue with ${command(`/waymark resume${host.ctx.hasUI ? "" : missingGrant(currentPause(state))}`)}, ${orCancel}`;
@@ -86,7 +112,7 @@ export function nextCommand(host: Host, status: Status): string | undefined {
 	if (planning.matches("failed") || planning.matches("cancelled"))
 		return `Start again with ${planning.context.goal ? "/dgoal" : "/dc-plan"}.`;
 	return execution.matches("closed") && planning.matches("idle")
-		? `See what happened with ${command("/waymark log")}`
+		? `See what happened with ${command("/waymark report")}`
 		: undefined;
 }
 

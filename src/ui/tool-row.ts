@@ -18,7 +18,7 @@ export function compactRow(
 			// The reason for a refusal is written for the model, so it shows only on request.
 			if (isError)
 				return row(
-					expanded ? contentText(result.content) : "not accepted",
+					expanded ? contentText(result.content) : (note ?? "not accepted"),
 					(text) => theme.fg("error", text),
 					expanded,
 				);

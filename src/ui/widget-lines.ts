@@ -1,4 +1,5 @@
 import { MAX_REJECTIONS } from "../../machines/breakers.ts";
+import { describeFaults } from "../../machines/checks.ts";
 import { currentPhase } from "../../machines/plan.ts";
 import { rejectionsInARow } from "../../machines/plan-edits.ts";
 import type { State } from "../../machines/state.ts";
@@ -97,6 +98,7 @@ function workNotes(scene: Scene, columns: number, isExpanded: boolean): Line[] {
 	const notes: Line[] = [];
 	if (scene.activity && execution.matches({ active: "evaluating" }))
 		notes.push({ text: brief(scene.activity), tone: "dim" });
+	notes.push(...checkNotes(scene));
 	if (scope.audit?.result === "rejected") {
 		// Resuming starts the count again.
 		const count = rejections > 0 ? ` (${rejections} of ${MAX_REJECTIONS})` : "";
@@ -111,6 +113,16 @@ function workNotes(scene: Scene, columns: number, isExpanded: boolean): Line[] {
 		notes.push({ text: `Next: ${describeMove(scene.state)}`, tone: "warning" });
 	}
 	return notes;
+}
+
+function checkNotes({ state: { execution }, activity = "" }: Scene): Line[] {
+	const { failedRound } = execution.context;
+	if (!execution.matches({ active: "checking" })) {
+		return failedRound ? [{ text: `✗ ${brief(describeFaults(failedRound))}`, tone: "error" }] : [];
+	}
+	const [command = "", ...output] = activity.trimEnd().split(/[\r\n]+/);
+	const live = output.slice(-1).map((text): Line => ({ text: `  ${brief(text)}`, tone: "dim" }));
+	return [{ text: `Checking: ${brief(command) || "…"}`, tone: "accent" }, ...live];
 }
 
 function reviewNotes(scene: Scene): Line[] {

@@ -2,6 +2,7 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
 import type { ModelRegistry } from "@earendil-works/pi-coding-agent";
 import type { Criterion, Finding } from "../../machines/contract.ts";
+import type { CheckResult } from "../../machines/schemas.ts";
 
 export interface Candidate {
 	readonly model: Model<Api>;
@@ -13,12 +14,6 @@ export interface SideCallHost {
 	readonly registry: Pick<ModelRegistry, "streamSimple">;
 	/** Called for every response, failed ones too, so that its usage is counted. */
 	onResponse(reply: AssistantMessage): void;
-}
-
-export interface CheckResult {
-	readonly outcome: "pass" | "fail" | "could_not_run";
-	/** The end of the output, or why it could not run. */
-	readonly output: string;
 }
 
 export interface AuditedTask {
@@ -52,6 +47,8 @@ export interface AuditBrief {
 	readonly diff?: string;
 	/** Files that the model edited outside the work tree, which the diff leaves out. */
 	readonly editedElsewhere: readonly string[];
+	/** Tests that were there at the start, and have been changed or deleted. */
+	readonly changedTests: readonly string[];
 }
 
 export interface AuditSetup extends SideCallHost {
@@ -60,7 +57,8 @@ export interface AuditSetup extends SideCallHost {
 	readonly candidates: readonly Candidate[];
 	/** Silence from the model, silence inside a tool, and the total for all candidates. */
 	readonly limitsMs: { readonly idle: number; readonly toolIdle: number; readonly total: number };
-	runCheck(command: string, signal: AbortSignal): Promise<CheckResult>;
+	/** What a check gave on these files. */
+	resultOf(command: string): CheckResult | undefined;
 	/** A few words for the widget. */
 	onActivity(text: string): void;
 }

@@ -2,10 +2,11 @@ import type { AgentTool, AgentToolResult } from "@earendil-works/pi-agent-core";
 import { createReadOnlyTools } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Criterion, Finding } from "../../machines/contract.ts";
-import { AUDIT_TOOLS, auditErrors, briefPage, briefPart, checkReport } from "../prompts/audit.ts";
-import { clip, errorMessage } from "../text.ts";
+import { AUDIT_TOOLS, auditErrors, briefPage, briefPart } from "../prompts/audit.ts";
+import { checkReport } from "../prompts/checks.ts";
+import { clip } from "../text.ts";
 import { repairArguments } from "../tools/repair.ts";
-import type { AuditBrief, AuditSetup, CheckResult } from "./audit-types.ts";
+import type { AuditBrief, AuditSetup } from "./audit-types.ts";
 import { fieldsOf, seconds, type VerdictTool } from "./side-agent.ts";
 
 const EVIDENCE_LENGTH = 2000;
@@ -24,23 +25,7 @@ const Entry = Type.Object(
 );
 const VerdictCall = Type.Object({ criteria: Type.Array(Entry) }, CLOSED);
 
-export type RunCheck = (command: string) => Promise<CheckResult>;
-
-/** Runs each distinct command at most once. Never rejects. */
-export function checkRunner(setup: AuditSetup, signal: AbortSignal): RunCheck {
-	const results = new Map<string, Promise<CheckResult>>();
-	const run = (command: string) =>
-		within(setup.limitsMs.toolIdle, signal, (limited) => setup.runCheck(command, limited)).catch(
-			(error: unknown): CheckResult => ({ outcome: "could_not_run", output: errorMessage(error) }),
-		);
-	return (command) => {
-		const result = results.get(command) ?? run(command);
-		results.set(command, result);
-		return result;
-	};
-}
-
-export function inspectionTools(setup: AuditSetup, brief: AuditBrief, runCheck: RunCheck, room: number): AgentTool[] {
+export function inspectionTools(setup: AuditSetup, brief: AuditBrief, room: number): AgentTool[] {
 	const fileTools = createReadOnlyTools(setup.cwd).map(
 		(tool): AgentTool => ({
 			...tool,
@@ -49,17 +34,18 @@ export function inspectionTools(setup: AuditSetup, brief: AuditBrief, runCheck: 
 		}),
 	);
 	const hasChecks = brief.criteria.some(({ check }) => check);
-	return [...fileTools, ...(hasChecks ? [checkTool(brief.criteria, runCheck)] : []), pageTool(brief, room)];
+	return [...fileTools, ...(hasChecks ? [checkTool(brief.criteria, setup)] : []), pageTool(brief, room)];
 }
 
-function checkTool(criteria: readonly Criterion[], runCheck: RunCheck): AgentTool {
+function checkTool(criteria: readonly Criterion[], setup: AuditSetup): AgentTool {
 	return {
 		...AUDIT_TOOLS.check,
 		parameters: CheckCall,
 		execute: async (_id, args) => {
 			const command = criteria[Number(fieldsOf(args).criterion) - 1]?.check;
-			if (!command) throw new Error(auditErrors.noCheck(criteria));
-			return textResult(checkReport(command, await runCheck(command)));
+			const result = command && setup.resultOf(command);
+			if (!result) throw new Error(auditErrors.noCheck(criteria));
+			return textResult(checkReport(result));
 		},
 	};
 }

@@ -1,8 +1,7 @@
-import type { Finding } from "../../machines/contract.ts";
-import { AUDIT_TOOLS, AUDITOR_ROLE, auditPrompt, overruled, promptRoom } from "../prompts/audit.ts";
+import { AUDIT_TOOLS, AUDITOR_ROLE, auditPrompt, promptRoom } from "../prompts/audit.ts";
 import { errorMessage } from "../text.ts";
 import type { AuditBrief, AuditOutcome, AuditSetup } from "./audit-types.ts";
-import { checkRunner, inspectionTools, type RunCheck, verdictTool } from "./auditor-tools.ts";
+import { inspectionTools, verdictTool } from "./auditor-tools.ts";
 import { modelName, runSideAgent, seconds } from "./side-agent.ts";
 
 const MAX_TURNS = 60;
@@ -28,7 +27,6 @@ export async function runAudit(setup: AuditSetup, brief: AuditBrief, signal: Abo
 async function tryCandidates(setup: AuditSetup, brief: AuditBrief, signal: AbortSignal): Promise<AuditOutcome> {
 	const { idle, total } = setup.limitsMs;
 	const lastStart = performance.now() + total - Math.min(USEFUL_MS, total / 4);
-	const runCheck = checkRunner(setup, signal);
 	const failures: string[] = [];
 	let notes = "";
 	for (const candidate of setup.candidates) {
@@ -42,36 +40,21 @@ async function tryCandidates(setup: AuditSetup, brief: AuditBrief, signal: Abort
 		const job = {
 			systemPrompt: AUDITOR_ROLE,
 			prompt: auditPrompt(brief, notes, room),
-			tools: inspectionTools(setup, brief, runCheck, room),
+			tools: inspectionTools(setup, brief, room),
 			verdictTool: verdictTool(brief.criteria.length),
 			maxTurns: MAX_TURNS,
 			idleMs: idle,
 			onTool: (name: string) => setup.onActivity(activityOf(name)),
 		};
 		const attempt = await runSideAgent(setup, candidate, job, signal);
-		if ("verdict" in attempt) return { findings: await confirm(attempt.verdict.criteria, brief, runCheck), model };
+		if ("verdict" in attempt) return { findings: attempt.verdict.criteria, model };
 		failures.push(`${model}: ${attempt.failure}`);
 		notes = `${notes}\n${attempt.notes}`.trim().slice(-NOTES_LENGTH).toWellFormed();
 	}
 	return { failure: failures.join("; ") || "No auditor model is available." };
 }
 
-/** A criterion with a check is met only if the check passes, whatever the model says. */
-async function confirm(findings: readonly Finding[], brief: AuditBrief, runCheck: RunCheck): Promise<Finding[]> {
-	const confirmed: Finding[] = [];
-	for (const finding of findings) {
-		const command = finding.met && brief.criteria[finding.id - 1]?.check;
-		const result = command && (await runCheck(command));
-		if (!result || result.outcome === "pass") confirmed.push(finding);
-		else {
-			const met = result.outcome === "fail" ? false : null;
-			confirmed.push({ id: finding.id, met, evidence: overruled(command, result) });
-		}
-	}
-	return confirmed;
-}
-
 function activityOf(tool: string): string {
 	if (tool === AUDIT_TOOLS.verdict.name) return "checking the verdict";
-	return tool === AUDIT_TOOLS.check.name ? "running a check" : "reading the work";
+	return tool === AUDIT_TOOLS.check.name ? "reading a check's output" : "reading the work";
 }

@@ -1,63 +1,80 @@
 import { contentText } from "@earendil-works/pi-ai";
 import { createLocalBashOperations, type ExtensionToolContext } from "@earendil-works/pi-coding-agent";
+import type { CheckResult } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
-import { setting, WAYMARK_SETTINGS } from "../host/settings.ts";
-import { errorMessage } from "../text.ts";
-import type { CheckResult } from "./audit-types.ts";
+import { errorMessage, plainText } from "../text.ts";
 
-const DEFAULT_TIMEOUT_SECONDS = 600;
 const TAIL_BYTES = 8192;
+/** What the journal keeps. */
+const KEPT_LENGTH = { pass: 1000, fail: 4000, could_not_run: 4000 };
+const FRAME_MS = 80;
+
+export interface CheckCall {
+	readonly command: string;
+	readonly approved: boolean;
+	readonly timeout: number;
+	readonly signal: AbortSignal;
+	/** The tool call inside which it runs, if any. */
+	readonly tool: ExtensionToolContext | undefined;
+}
+
+type Outcome = Pick<CheckResult, "outcome" | "output">;
 
 /**
  * Runs a check. One that the user approved runs directly. Any other goes through pi's bash tool and every extension's
  * gates, so that writing a command as a check gains the model nothing.
  */
-export async function runCheck(
-	host: Host,
-	tool: ExtensionToolContext,
-	command: string,
-	signal: AbortSignal,
-): Promise<CheckResult> {
-	const { checksShown, grants } = host.state.execution.context.plan;
-	try {
-		const timeout = setting(host.ctx, WAYMARK_SETTINGS, "checkTimeoutSeconds") ?? DEFAULT_TIMEOUT_SECONDS;
-		const isApproved = checksShown || grants.includes("allow-bash");
-		return await (isApproved
-			? runDirectly(host, command, timeout, signal)
-			: runAsModel(tool, command, timeout, signal));
-	} catch (error) {
-		return {
-			outcome: "could_not_run",
-			output: errorMessage(error).replace(/^timeout:(.*)/, "It took more than $1 s."),
-		};
-	}
+export async function runCheck(host: Host, call: CheckCall): Promise<CheckResult> {
+	const { command, approved } = call;
+	let shownAt = 0;
+	const show = (output: string): void => {
+		if (output && Date.now() - shownAt < FRAME_MS) return;
+		if (output) shownAt = Date.now();
+		host.showActivity(`$ ${command}\n${output}`);
+	};
+	show("");
+	const { outcome, output } = await (approved ? runDirectly(host, call, show) : runAsModel(call, show));
+	host.showActivity(undefined);
+	const tail = plainText(output).trim().slice(-KEPT_LENGTH[outcome]).toWellFormed();
+	return { command, approved, outcome, output: tail };
 }
 
-async function runDirectly(
-	{ pi, ctx }: Host,
-	command: string,
-	timeout: number,
-	signal: AbortSignal,
-): Promise<CheckResult> {
-	const { shellPath } = pi.getSettings();
+async function runDirectly({ pi, ctx }: Host, call: CheckCall, show: (output: string) => void): Promise<Outcome> {
+	const { command, signal, timeout } = call;
+	const { shellPath, shellCommandPrefix } = pi.getSettings();
 	let tail = Buffer.alloc(0);
 	const onData = (data: Buffer): void => {
 		tail = Buffer.concat([tail, data]).subarray(-TAIL_BYTES);
+		show(tail.toString());
 	};
-	const shell = createLocalBashOperations(shellPath ? { shellPath } : {});
-	const { exitCode } = await shell.exec(command, ctx.cwd, { onData, signal, timeout });
-	return { outcome: exitCode === 0 ? "pass" : "fail", output: `${tail.toString()}\nExit code ${exitCode}`.trim() };
+	try {
+		const shell = createLocalBashOperations(shellPath ? { shellPath } : {});
+		const script = shellCommandPrefix ? `${shellCommandPrefix}\n${command}` : command;
+		const { exitCode } = await shell.exec(script, ctx.cwd, { onData, signal, timeout });
+		return {
+			outcome: exitCode === 0 ? "pass" : "fail",
+			output: `${tail.toString().trimEnd()}\nExit code ${exitCode}`,
+		};
+	} catch (error) {
+		const reason = errorMessage(error).replace(
+			/^timeout:(.*)/,
+			"Stopped at the limit of $1 s (checkTimeoutSeconds).",
+		);
+		return { outcome: "could_not_run", output: `${tail.toString().trimEnd()}\n${reason}` };
+	}
 }
 
 async function runAsModel(
-	tool: ExtensionToolContext,
-	command: string,
-	timeout: number,
-	signal: AbortSignal,
-): Promise<CheckResult> {
-	const { result } = await tool.executeTool("bash", { command, timeout }, { signal });
-	const output = contentText(result.content).slice(-TAIL_BYTES);
-	const exitCode = (result.structuredContent as { exit_code?: number } | undefined)?.exit_code;
+	{ tool, command, timeout, signal }: CheckCall,
+	show: (output: string) => void,
+): Promise<Outcome> {
+	const ran = await tool?.executeTool(
+		"bash",
+		{ command, timeout },
+		{ signal, onUpdate: ({ content }) => show(contentText(content).slice(-TAIL_BYTES)) },
+	);
+	const output = contentText(ran?.result.content ?? []).slice(-TAIL_BYTES);
+	const exitCode = (ran?.result.structuredContent as { exit_code?: number } | undefined)?.exit_code;
 	if (exitCode !== undefined) return { outcome: exitCode === 0 ? "pass" : "fail", output };
 	return {
 		outcome: "could_not_run",

@@ -1,15 +1,16 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
-import { currentPhase, type Plan, type Task, tasksOf } from "../../machines/plan.ts";
+import { knownCheck } from "../../machines/checks.ts";
+import { currentPhase, isSettled, type Plan, type Task, tasksOf } from "../../machines/plan.ts";
 import { latestAudit } from "../../machines/plan-edits.ts";
+import type { Files } from "../../machines/schemas.ts";
 import { rateLimitIn } from "../host/provider-failure.ts";
-import type { Services } from "../host/services.ts";
+import type { Site } from "../host/services.ts";
 import { sideCallHost } from "../host/side-call.ts";
 import { errorMessage } from "../text.ts";
-import type { AuditBrief, AuditedTask, AuditOutcome, AuditSetup, Candidate, CheckResult } from "./audit-types.ts";
+import type { AuditBrief, AuditedTask, AuditOutcome, AuditSetup, Candidate } from "./audit-types.ts";
 import { runAudit } from "./auditor.ts";
 import { auditors } from "./candidates.ts";
-import { runCheck } from "./checks.ts";
-import type { Fingerprint } from "./workspace.ts";
+import { findTampering } from "./tampering.ts";
 
 const MINUTE = 60_000;
 const LIMITS_MS = {
@@ -18,48 +19,49 @@ const LIMITS_MS = {
 };
 
 /** Runs the audit that the journal says has started, and records its outcome unless the plan has moved on. */
-export async function conductAudit(services: Services, tool: ExtensionToolContext, before: Fingerprint): Promise<void> {
-	const { host, workspace } = services;
-	const { plan, attempt, trees } = host.state.execution.context;
+export async function conductAudit(parts: Site, tool: ExtensionToolContext, files: Files): Promise<void> {
+	const { host } = parts;
+	const { plan, attempt } = host.state.execution.context;
 	const signal = AbortSignal.any([host.runSignal, ...(tool.signal ? [tool.signal] : [])]);
-	const scope = currentPhase(plan) ? "phase" : "goal";
-	const brief = briefOf(plan);
-	let fingerprint = before;
-
-	const audit = async (): Promise<AuditOutcome> => {
-		const candidates = provenFirst(auditors(host, scope).usable, latestAudit(plan)?.model);
-		// Checks can write files. They run first, so that the verdict is bound to just what the auditor sees.
-		const results = new Map<string, CheckResult>();
-		for (const { check } of brief.criteria) {
-			if (!check || results.has(check) || signal.aborted) continue;
-			host.showActivity(`running ${check}`);
-			results.set(check, await runCheck(host, tool, check, signal));
-		}
-		signal.throwIfAborted();
-		if (results.size > 0) fingerprint = await workspace.fingerprint();
-		const [diff, editedElsewhere] = await Promise.all([
-			workspace.diff(trees.atStart, fingerprint.tree),
-			workspace.editedElsewhere(),
-		]);
-		const setup: AuditSetup = {
-			...sideCallHost(host),
-			cwd: host.ctx.cwd,
-			candidates,
-			limitsMs: LIMITS_MS[scope],
-			onActivity: (text) => host.showActivity(text),
-			runCheck: async (command) =>
-				results.get(command) ?? { outcome: "could_not_run", output: "It is not in the contract." },
-		};
-		return runAudit(setup, { ...brief, ...(diff !== undefined && { diff }), editedElsewhere }, signal);
-	};
-	const outcome = await audit().catch((error: unknown) => ({ failure: errorMessage(error) }));
-	host.showActivity(undefined);
+	const outcome = await askAuditor(parts, plan, files, signal);
 	if (signal.aborted) throw new Error("The audit was stopped.");
 	const { revision } = plan;
 	const failure = "failure" in outcome && rateLimitIn(outcome.failure);
 	if (failure) host.demand({ type: "failModelCall", attempt, failure });
 	else if ("failure" in outcome) host.demand({ type: "failAudit", attempt, revision, detail: outcome.failure });
-	else host.demand({ type: "reportAudit", attempt, revision, report: { ...outcome, fingerprint: fingerprint.value } });
+	else host.demand({ type: "reportAudit", attempt, revision, report: { ...outcome, fingerprint: files.fingerprint } });
+}
+
+/** Judges the open phase, or else the contract. Its checks have just run, and `plan` has their results. */
+export async function askAuditor(
+	{ host, workspace }: Site,
+	plan: Plan,
+	files: Files,
+	signal: AbortSignal,
+): Promise<AuditOutcome> {
+	const scope = currentPhase(plan) ? "phase" : "goal";
+	try {
+		const setup: AuditSetup = {
+			...sideCallHost(host),
+			cwd: host.ctx.cwd,
+			candidates: provenFirst(auditors(host, scope).usable, latestAudit(plan)?.model),
+			limitsMs: LIMITS_MS[scope],
+			onActivity: (text) => host.showActivity(text),
+			resultOf: (command) => knownCheck(plan, command),
+		};
+		const { context } = host.state.execution;
+		const [diff, editedElsewhere, { changedTests }] = await Promise.all([
+			workspace.diff(context.trees.atStart, files.tree),
+			workspace.editedElsewhere(),
+			findTampering(workspace.checkpoints, { ...context, plan }, files.tree),
+		]);
+		const brief = { ...briefOf(plan), ...(diff !== undefined && { diff }), editedElsewhere, changedTests };
+		return await runAudit(setup, brief, signal);
+	} catch (error) {
+		return { failure: errorMessage(error) };
+	} finally {
+		host.showActivity(undefined);
+	}
 }
 
 /** A fallback that worked last time is not made to wait behind the model that failed. */
@@ -68,7 +70,7 @@ function provenFirst(candidates: readonly Candidate[], proven: string | undefine
 	return candidates.toSorted((left, right) => isProven(right) - isProven(left));
 }
 
-function briefOf(plan: Plan): Omit<AuditBrief, "diff" | "editedElsewhere"> {
+function briefOf(plan: Plan): Omit<AuditBrief, "diff" | "editedElsewhere" | "changedTests"> {
 	const { objective, description, contract, claim } = plan;
 	if (!contract) throw new Error("The plan has no contract to audit.");
 	const phase = currentPhase(plan);
@@ -80,7 +82,7 @@ function briefOf(plan: Plan): Omit<AuditBrief, "diff" | "editedElsewhere"> {
 		nonGoals: contract.nonGoals,
 		guardrails: contract.guardrails,
 		criteria: (phase ?? contract).acceptanceCriteria,
-		tasks: tasksOf(plan, phase).map(auditedTask),
+		tasks: tasksOf(plan, phase).filter(isSettled).map(auditedTask),
 		...(phase ? { phase } : claim && { claim }),
 		...(lastReport?.length ? { lastReport } : {}),
 	};

@@ -352,7 +352,7 @@ describe.concurrent("loading", () => {
 		const lines = [
 			'a :- see("f").',
 			"b :- use_module(library(chr)).",
-			"c :- with_rollback(true).",
+			"c :- with_recipe(a, true).",
 			'agent_main :- holds("state", "Done?").',
 		];
 		expect(await problems(lines.join("\n"))).toEqual(

@@ -173,7 +173,7 @@ const MOVES = {
 	resume: {
 		weight: 6,
 		suits: ["paused", "draftPaused", "stuck", "asking", "confirming"],
-		args: { grants, approvesTools: fc.boolean() },
+		args: { grants, consents: fc.boolean() },
 		play: (_, args) => ({ type: "resume", ...args }),
 	},
 	cancel: { suits: ["paused", "draftPaused", "stuck", "working", "drafting"], play: () => ({ type: "cancel" }) },

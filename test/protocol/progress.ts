@@ -17,7 +17,7 @@ export function helpfulInput(
 	if (execution.matches({ active: "evaluating" })) return engineInput(session, { tools, cheapToRedeclare });
 	if (execution.matches({ active: "working" })) return report("done");
 	if (execution.matches({ active: "waiting" })) return { type: "retryProvider", attempt: execution.context.attempt };
-	return { type: "resume", grants: [], approvesTools: true };
+	return { type: "resume", grants: [], consents: true };
 }
 
 /** Carries the open plan to its end, with no more faults. */

@@ -216,13 +216,13 @@ const RULES = {
 		if (!isBusy(model) && model.phase !== "asking" && !correctsAbort) return REFUSED;
 		return [...stopTurn(model), ...pause(model, reason)];
 	},
-	resume(model, { grants, approvesTools }, facts) {
+	resume(model, { grants, consents }, facts) {
 		if (!isUnfinished(model) || isBusy(model)) return REFUSED;
 		model.grants = [...new Set([...model.grants, ...grants])];
 		if (model.phase === "confirming") return ["askApproval"];
 		model.oddErrors = 0;
 		if (isPlanning(model)) return enter(model, "drafting", "promptPlanner");
-		if (approvesTools && model.askedFor) {
+		if (consents && model.askedFor) {
 			model.run.approved ??= {};
 			for (const { name, schema } of model.askedFor) model.run.approved[name] = schema;
 		}

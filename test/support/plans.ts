@@ -5,7 +5,7 @@ export const SKILLS = ".pi/deepclause/skills";
 export const DEFAULT_TOOLS = ["bash", "edit", "plan_create", "plan_read", "plan_update", "read", "task_plan", "write"];
 export const defaultToolsAnd = (...names) => [...DEFAULT_TOOLS, ...names].sort();
 
-export const done = (summary = "Done.") => call("dc_step_report", { status: "done", summary });
+export const done = (summary = "Done.", outputs?) => call("dc_step_report", { status: "done", summary, outputs });
 export const blocked = (summary) => call("dc_step_report", { status: "blocked", summary });
 
 export function step(id, overrides = {}) {
@@ -28,6 +28,14 @@ export function planSource(...toolLists) {
 	const summaries = toolLists.map((_, index) => `{S${index + 1}}`).join(" ");
 	return `agent_main :-${steps.join("")}\n    answer("${summaries}").\nagent_main :- give_up("It failed.").\n`;
 }
+
+/** `pi_agent_step` for part N, with more of its arguments as DML text. */
+export function part(number, more = "", result = "_") {
+	const tools = more.includes("tools:") ? "" : ", tools: [write, bash]";
+	return `exec(pi_agent_step(instruction: "Do part ${number}."${tools}${more && `, ${more}`}), ${result})`;
+}
+
+export const programFile = (body, header = "") => ({ [`${PLANS}/job.dml`]: `${header}\nagent_main :- ${body}.\n` });
 
 export const planFile = (...toolLists) => ({ [`${PLANS}/job.dml`]: planSource(...toolLists) });
 

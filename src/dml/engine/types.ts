@@ -1,12 +1,11 @@
+import type { OutputType } from "../../../machines/outputs.ts";
+
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
 export interface MemoryMessage {
 	role: "system" | "user" | "assistant";
 	content: string;
 }
-
-/** `list` alone leaves the items unchecked. */
-export type OutputType = "string" | "integer" | "number" | "boolean" | "object" | "list" | { list: OutputType };
 
 /** A `tool/1,2` clause. Its inputs are strings, under their source names. */
 export interface ProgramTool {
@@ -70,11 +69,14 @@ interface ClockRequest {
 	kind: "clock";
 }
 
+/** `with_rollback/1`. A checkpoint's value has its `index`, and a rollback names one. */
+export type RollbackRequest = { kind: "checkpoint" } | { kind: "rollback"; checkpoint: number };
+
 /** Something that only the host can do. `index` counts a run's effects from 0; `hash` identifies the request. */
 export interface Effect {
 	index: number;
 	hash: string;
-	request: TaskRequest | ExecRequest | InputRequest | FileRequest | ClockRequest;
+	request: TaskRequest | ExecRequest | InputRequest | FileRequest | ClockRequest | RollbackRequest;
 }
 
 /** A result that is not ok makes the goal fail. */
@@ -84,6 +86,7 @@ export type EffectResult = { ok: true; value: Json } | { ok: false; reason: stri
 export type StaticCall = { file: string; line: number; column: number } & (
 	| { kind: "output"; text: string }
 	| { kind: "task"; text?: string }
+	| { kind: "rollback" }
 	| { kind: "exec"; operation: string; args: ExecRequest["args"] }
 );
 

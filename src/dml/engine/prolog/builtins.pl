@@ -87,6 +87,17 @@ exec_parts(Call, _, _) :- raise("exec/2 needs an operation such as pi_bash(\"ls\
 named_argument(Argument, Key-Value) :-
 	nonvar(Argument), Argument = Name:Value, ( atom(Name) ; string(Name) ), atom_string(Key, Name).
 
+% The files go back when Goal throws, or has no more solutions. A cut keeps them.
+:- meta_predicate dml:with_rollback(0).
+dml:with_rollback(Goal) :-
+	(	effect(_{kind: checkpoint}, Checkpoint)
+	->	get_dict(index, Checkpoint, Index)
+	;	end_with_error(dml_error("with_rollback/1 could not take a checkpoint, so its goal was not run."))
+	),
+	(	catch(Goal, Error, ( dml_runtime:roll_back(Index), throw(Error) )) ; roll_back(Index), fail ).
+
+roll_back(Index) :- effect(_{kind: rollback, checkpoint: Index}, _).
+
 % The clock is an effect, so that a replay sees the times that the first run saw.
 dml:get_time(Time) :- effect(_{kind: clock}, Seconds), Time is float(Seconds).
 dml:date(Date) :- dml:get_time(Time), stamp_date_time(Time, Local, local), date_time_value(date, Local, Date).

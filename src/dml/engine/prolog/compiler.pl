@@ -192,6 +192,8 @@ builtin_arguments(Name, Arity, _, _, Arguments, Arguments) :- own(Name, Arity), 
 builtin_arguments(Name, 2, [Tools|_], scope(_, Offset, _), Arguments, Arguments) :-
 	memberchk(Name, [with_tools, without_tools]), !,
 	note_scope(Tools, Offset).
+builtin_arguments(with_rollback, 1, _, scope(_, Offset, _), Arguments, Arguments) :- !,
+	note_call(Offset, _{kind: rollback}).
 builtin_arguments(exec, 2, [Written|_], scope(_, Offset, _), Arguments, Arguments) :- !, note_exec(Offset, Written).
 builtin_arguments(Name, Arity, _, scope(Names, Offset, _), [Text0|Outputs], [Text|Outputs]) :-
 	takes_text(Name, Arity, Kind), !,

@@ -17,7 +17,7 @@ unsupported(": a program has no standard input", [
 unsupported(": reach the host through exec/2", [shell/0, shell/1, shell/2, getenv/2, setenv/2, js_run_script/1]).
 unsupported(": end the run with answer/1 or give_up/1", [halt/0, halt/1]).
 unsupported("", [
-	with_rollback/1, choose/4, rate/4, verify/3, probability/3, holds/2, holds/3,
+	choose/4, rate/4, verify/3, probability/3, holds/2, holds/3,
 	judge/2, with_judgment/2, require_judgment/2, with_reasoning/2, with_recipe/2, llm/2, sample_token/2, sample_token/3,
 	module/2, if/1, elif/1, else/0, endif/0, (initialization)/2
 ]).

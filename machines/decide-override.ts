@@ -1,0 +1,101 @@
+import { acceptRound, tasksAtFault } from "./check-records.ts";
+import { claimedTask } from "./checks.ts";
+import { recordedClaim } from "./decide-late.ts";
+import type { Event } from "./events.ts";
+import type { Execution } from "./execution-context.ts";
+import { nextMove } from "./graph.ts";
+import type { ControlInput, Edit, Proposal } from "./inputs.ts";
+import { isSettled, taskById } from "./plan.ts";
+import { latestAudit } from "./plan-edits.ts";
+import { noSuchTask, whyIllegal } from "./plan-rules.ts";
+import { failedStep } from "./program.ts";
+import type { Files } from "./schemas.ts";
+import { evolve, isInFlight, type State } from "./state.ts";
+import { awaitedTask, stuckTask } from "./steps.ts";
+
+type Override = Extract<ControlInput, { type: "retry" | "accept" | "skip" }>;
+
+/** The user's ways past a failure. They also take up a program that has failed on a step. */
+export function proposeOverride(state: State, input: Override, attempt: string): Proposal {
+	if (isInFlight(state)) return "The plan is running. Pause it first, with /waymark pause.";
+	const reopens: Event[] = canReopen(state) ? [{ type: "plan.reopened" }] : [];
+	const held = evolve(state, reopens)?.state ?? state;
+	if (!held.execution.hasTag("open")) return `No paused or failed plan has anything to ${input.type}.`;
+	const events =
+		input.type === "skip"
+			? skip(held, input, attempt)
+			: input.type === "retry"
+				? retry(held, input.edit, { type: "plan.resumed", attempt, grants: input.grants })
+				: accept(held, input.files, { type: "plan.resumed", attempt, grants: input.grants });
+	return typeof events === "string" ? events : [...reopens, ...events];
+}
+
+export function canReopen({ planning, execution }: State): boolean {
+	const hasFailed = planning.matches("idle") && execution.matches({ closed: "failed" });
+	return hasFailed && failedStep(execution.context.program) !== undefined && !execution.context.program.byModel;
+}
+
+/** The work is all claimed, and only an audit that did not approve it keeps it open. */
+export function isHeldByAudit({ execution }: State): boolean {
+	const { plan } = execution.context;
+	if (plan.kind === "program" || !execution.matches({ paused: "resting" })) return false;
+	return (latestAudit(plan)?.result ?? "approved") !== "approved" && ["audit", "repair"].includes(nextMove(plan).kind);
+}
+
+/** What `/waymark accept` would overrule. */
+export function verdictInTheWay(state: State): "checks" | "audit" | undefined {
+	const { context } = state.execution;
+	const isStuck = state.execution.matches({ paused: "stuck" }) || canReopen(state);
+	if (isStuck && failedStep(context.program)?.effect.kind === "audit") return "audit";
+	const task = isStuck ? stuckTask(context) : taskById(context.plan, claimedTask(context.claim) ?? 0);
+	const isGone = isStuck ? task?.status !== "failed" || task.isRolledBack : isSettled(task);
+	if (context.failedRound && !isGone) return "checks";
+	return isHeldByAudit(state) ? "audit" : undefined;
+}
+
+function retry(state: State, edit: Edit | undefined, resumed: Event): Event[] {
+	if (edit) return [{ type: "program.edited", ...edit }, resumed];
+	if (isHeldByAudit(state)) return [{ type: "audit.reopened" }, resumed];
+	const { context } = state.execution;
+	const { claim, failedRound } = context;
+	// An ended program has no step left in which to mend what broke, so the step whose check fails is handed back.
+	const broken =
+		claim?.type === "program.ended" && failedRound ? tasksAtFault(context, failedRound).at(-1) : undefined;
+	return broken ? [{ type: "task.reopened", task: broken.id }, resumed] : [resumed];
+}
+
+function accept(state: State, files: Files, resumed: Event): Proposal {
+	const verdict = verdictInTheWay(state);
+	if (verdict === "audit") return [{ type: "audit.accepted", fingerprint: files.fingerprint }, resumed];
+	if (!verdict) return "No failed check or audit holds up work that is still there, so there is nothing to accept.";
+	const accepted: Event = { type: "checks.accepted", ...(files.tree && { tree: files.tree }) };
+	return [accepted, resumed, ...acceptedClaim(state.execution.context, files)];
+}
+
+/** An audit and a program's end come again by themselves. So must a closing, if the files have changed since. */
+function acceptedClaim(context: Execution, files: Files): Event[] {
+	const { claim, failedRound: before } = context;
+	const { plan, failedRound } = acceptRound(context, files.tree);
+	if (!claim || failedRound) return [];
+	const closes = claim.type === "plan.completed" && before?.files.fingerprint === files.fingerprint;
+	if (claim.type === "task.updated" && whyIllegal(plan, claim)) return [];
+	return "task" in claim || closes ? recordedClaim(plan, claim, files) : [];
+}
+
+function skip(
+	{ execution }: State,
+	{ task: id, grants }: Extract<Override, { type: "skip" }>,
+	attempt: string,
+): Proposal {
+	const { context } = execution;
+	const task = taskById(context.plan, id);
+	if (!task) return noSuchTask(context.plan, id);
+	if (isSettled(task)) return `Task ${id} is ${task.status} already.`;
+	if (context.plan.kind === "program") {
+		const atHand = execution.matches({ paused: "stuck" }) ? stuckTask(context) : awaitedTask(context);
+		if (task !== atHand) return `The program has gone past task ${id}. Only the step at hand can be skipped.`;
+		const names = task.isRepair ? [] : (task.step?.outputs ?? []).map(({ name }) => name);
+		if (names.length > 0) return `Task ${id} cannot be skipped: the program needs its outputs (${names.join(", ")}).`;
+	}
+	return [{ type: "task.skipped", task: id, attempt, grants }];
+}

@@ -1,0 +1,86 @@
+import { Type } from "typebox";
+import { Value } from "typebox/value";
+import { noteResults } from "../../machines/check-records.ts";
+import { commandsOf, hasPassed, isApproved } from "../../machines/checks.ts";
+import { Criterion, contractOf } from "../../machines/contract.ts";
+import { conclude } from "../../machines/plan-edits.ts";
+import type { Round } from "../../machines/schemas.ts";
+import { rateLimitIn } from "../host/provider-failure.ts";
+import { roundReport } from "../prompts/checks.ts";
+import { lines } from "../text.ts";
+import { askAuditor } from "../verify/conduct-audit.ts";
+import { runRound } from "../verify/round.ts";
+import type { EffectCall } from "./effect-call.ts";
+import type { Json } from "./engine/types.ts";
+
+const Criteria = Type.Array(Criterion, { minItems: 1 });
+
+/** `pi_check`: the goal succeeds if the command exits with 0. */
+export async function check(call: EffectCall, { command }: Record<string, Json>): Promise<void> {
+	if (typeof command !== "string" || !command.trim()) throw new Error("command must be a text that is not blank.");
+	const round = await runChecks(call, [command]);
+	if (!round) return;
+	const value = { command, passed: true, output: round.results[0]?.output ?? "" };
+	const result = hasPassed(round) ? { ok: true as const, value } : { ok: false as const, reason: roundReport(round) };
+	call.settle("exec", "pi_check", result, { round });
+}
+
+/** `pi_audit`: the goal succeeds if an independent auditor finds every criterion met. */
+export async function audit(call: EffectCall, args: Record<string, Json>): Promise<void> {
+	const { host, attempt, signal } = call;
+	const criteria = readCriteria(args.criteria);
+	if (!(await call.untilIdle())) return;
+	const round = await runChecks(call, commandsOf([], criteria));
+	if (!round) return;
+	if (!hasPassed(round))
+		return call.settle("audit", "The audit", { ok: false, reason: roundReport(round) }, { round });
+	if (call.lacksModel()) return;
+	const plan = { ...noteResults(host.state.execution.context.plan, round), contract: contractOf(criteria) };
+	const outcome = await askAuditor(call, plan, round.files, signal);
+	if (signal.aborted) return;
+	if ("failure" in outcome) {
+		const failure = rateLimitIn(outcome.failure);
+		const pause = { reason: "audit" as const, detail: outcome.failure };
+		return void host.dispatch(failure ? { type: "failModelCall", attempt, failure } : { type: "pause", pause });
+	}
+	const { findings } = outcome;
+	const faults = findings
+		.filter(({ met }) => met !== true)
+		.map(
+			({ id, met, evidence }) =>
+				`Criterion ${id} ${met === null ? "could not be judged" : "is not met"}: ${evidence}`,
+		);
+	const result =
+		conclude(findings) === "approved"
+			? { ok: true as const, value: { approved: true, findings } }
+			: { ok: false as const, reason: lines(...faults) };
+	call.settle("audit", "The audit", result, { round, audit: { criteria, ...outcome } });
+}
+
+function readCriteria(given: Json | undefined): Criterion[] {
+	const withDefaults = (item: Json): unknown => ({
+		evidence: "Read the files.",
+		...(typeof item === "object" ? item : { criterion: item }),
+	});
+	const criteria = Array.isArray(given) ? given.map(withDefaults) : given;
+	if (
+		Value.Check(Criteria, criteria) &&
+		criteria.every(({ criterion, check }) => criterion.trim() && check?.trim() !== "")
+	)
+		return criteria;
+	throw new Error("criteria must be a list of texts, or of dicts with criterion, evidence and perhaps check.");
+}
+
+/** A check that the preflight did not show is a command like any other, and asks as one. */
+async function runChecks(call: EffectCall, commands: readonly string[]): Promise<Round | undefined> {
+	const { host, workspace, signal } = call;
+	const unseen = commands.filter((command) => !isApproved(host.state.execution.context.plan, command)).join("\n");
+	const consent = unseen ? await call.begin(unseen, "allow-bash") : "allowed";
+	if (consent === "declined") throw new Error(`The user declined: ${unseen}`);
+	if (consent === "stopped") return undefined;
+	await workspace.watch("beforeWork");
+	const round = await runRound(call, { commands, files: [], consented: true }, undefined, signal);
+	if (!signal.aborted) await workspace.watch("afterWork");
+	// A change to protected files is for the user to judge, when a step is claimed or the plan closes.
+	return signal.aborted ? undefined : { ...round, changedProtected: [] };
+}
