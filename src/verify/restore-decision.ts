@@ -23,7 +23,6 @@ interface Candidate extends Difference {
 }
 
 const PI_FOLDER = /(?:^|\/)\.pi(?:\/|$)/;
-const withoutSlash = (path: string) => path.replace(/\/$/, "");
 
 /** Which differences a restore may undo. It only reads, and decides alike however far an earlier call has come. */
 export async function decide(store: Store, from: string, to: string): Promise<Decision> {
@@ -45,14 +44,15 @@ export async function decide(store: Store, from: string, to: string): Promise<De
 	const candidates = await inspect(store, disk, own);
 	const byPath = new Map(candidates.map((candidate) => [candidate.path, candidate]));
 	const changesRules = candidates.some(({ path }) => isIgnoreFile(path));
-	const bystanders = changesRules ? (await untracked(store, disk, from)).filter((path) => !byPath.has(path)) : [];
+	const others = changesRules ? await untracked(store, disk, from) : [];
+	const bystanders = others.filter((path) => !byPath.has(path));
+	const folders = bystanders.filter((path) => disk.isFolder(path));
 	const paths = [...new Set([...byPath.keys(), ...candidates.flatMap((each) => each.obstacles), ...bystanders])];
 
-	// A folder that is judged whole must not be judged by the rules inside it.
-	const files = ignoreFilesAbove(paths.map(withoutSlash));
+	const files = ignoreFilesAbove(paths);
 	const onDisk = disk.texts(files);
 	const [judge, rulesThen, rulesFrom] = await Promise.all([
-		ignoreJudge(store, paths),
+		ignoreJudge(store, paths, folders),
 		rulesOf(store, to, files),
 		changesRules ? rulesOf(store, from, files) : onDisk,
 	]);
@@ -100,7 +100,7 @@ export async function decide(store: Store, from: string, to: string): Promise<De
 	const allowed = candidates.filter(({ path }) => !kept.has(path));
 	// These are in neither tree, and will show in the next one.
 	for (const path of bystanders) {
-		if (ignoredNow.has(path) && !ignoredAfter.has(path)) kept.set(withoutSlash(path), "ignored");
+		if (ignoredNow.has(path) && !ignoredAfter.has(path)) kept.set(path, "ignored");
 	}
 	for (const path of nested) kept.set(path, "nested");
 	return {
@@ -174,12 +174,14 @@ async function userIndex(store: Store): Promise<{ tracked: Set<string>; submodul
 	};
 }
 
-/** Ignored or not, since an earlier call may have changed the rules. An ignored folder is one path, ending in "/". */
+/** Ignored or not, since an earlier call may have changed the rules. An ignored folder is one path. */
 async function untracked(store: Store, disk: Disk, present: string): Promise<string[]> {
 	// --directory overlooks a folder that stands where a tracked file was.
 	const brief = readNote(store, present).missing.some((path) => disk.isFolder(path)) ? [] : ["--directory"];
 	const list = (...options: string[]) =>
 		git(["ls-files", "-z", "--others", "--exclude-standard", ...options], asUser(store)).then(splitPaths);
-	const paths = (await Promise.all([list(), list("--ignored", ...brief)])).flat();
+	const paths = (await Promise.all([list(), list("--ignored", ...brief)]))
+		.flat()
+		.map((path) => path.replace(/\/$/, ""));
 	return paths.filter((path) => !PI_FOLDER.test(path) && !DRAFT.test(path));
 }

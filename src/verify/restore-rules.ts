@@ -27,6 +27,7 @@ export async function rulesOf(store: Store, tree: string, files: ReadonlySet<str
 export async function ignoreJudge(
 	store: Store,
 	paths: readonly string[],
+	folders: readonly string[],
 ): Promise<(rules: Rules) => Promise<Set<string>>> {
 	if (paths.length === 0) return async () => new Set();
 	const user = asUser(store);
@@ -55,6 +56,8 @@ export async function ignoreJudge(
 				await mkdir(disk.at(path.slice(0, -".gitignore".length)), { recursive: true });
 				await writeFile(disk.at(path), text, "latin1");
 			}
+			// A rule that ends in "/" matches only what git finds to be a folder.
+			for (const folder of folders) await mkdir(disk.at(folder), { recursive: true }).catch(() => {});
 			const env = { ...config, GIT_DIR: gitDir, GIT_WORK_TREE: cwd };
 			const ignored = new Set(await checkIgnore(paths, { cwd, env, signal: store.signal }));
 			verdicts.set(key, ignored);
