@@ -100,7 +100,8 @@ test("only the user's resume, cancel or new plan writes to a damaged journal", a
 		const inputs = [
 			helpfulInput(sound),
 			{ type: "hearUser", text: "Go on.", ...new World().toolFacts },
-			...["noteOtherTurn", "skipStep", "abandon"].map((type) => ({ type })),
+			{ type: "skip", task: sound.status.tasks.length, grants: [] },
+			...["noteOtherTurn", "retry", "abandon"].map((type) => ({ type, grants: [] })),
 		];
 		for (const input of inputs.filter(({ type, run }) => type !== "resume" && !run)) {
 			expect(damaged.dispatch(input)).toMatchObject({ entry: undefined, actions: [] });

@@ -1,9 +1,10 @@
 export const TOOLS = ["bash", "edit", "read", "search"].map((name) => ({ name, schema: "v1", availability: "active" }));
 
-export const DRAFT = { slug: "work", title: "Work", source: "", outline: [] };
+const TERMS = { checks: [], protect: [], criteria: [], mayRollBack: false };
+export const DRAFT = { slug: "work", title: "Work", source: "", outline: [], terms: TERMS };
 
 /** The script stands in for DML source, so it too is read back from the journal. */
-export function launch(script, { path = "plans/work.dml", grants = ["yes"], approved } = {}) {
+export function launch(script, { path = "plans/work.dml", grants = ["yes"], approved, ...terms } = {}) {
 	const approvedTools = approved?.map((name) => ({ name, schema: "v1" }));
 	const settings = { args: [], seed: 0, gasLimit: 1, maxTokens: 1, verbose: false, memory: [], outline: [] };
 	return {
@@ -11,6 +12,8 @@ export function launch(script, { path = "plans/work.dml", grants = ["yes"], appr
 		description: "",
 		grants,
 		program: { ...settings, path, source: JSON.stringify(script), approvedTools },
+		approvedChecks: terms.approvedChecks ?? [],
+		protect: terms.protect ?? [],
 	};
 }
 

@@ -15,12 +15,20 @@ const ALL = [
 	...STATES.map(({ name, path }) => `${name} ${path}`),
 	...EVENT_SCHEMAS.map(({ properties }) => `event ${properties.type.const}`),
 	// These have tests of their own: damage.test.ts and consent.test.ts.
-].filter((landmark) => !["event journal.restarted", "event effect.began"].includes(landmark));
+]
+	.filter((landmark) => !["event journal.restarted", "event effect.began"].includes(landmark))
+	// The reference models have no checks, edits or restores.
+	.filter(
+		(landmark) =>
+			!/active\.check|^event (checks|restore|handoff|budget|context)\.|\.(seen|edited|reused)$|task\.reopened/.test(
+				landmark,
+			),
+	);
 
 const PROGRAMS_ONLY = [
 	/^execution (active\.(evaluating|working)|paused\.stuck|closed\.failed)$/,
 	/^planning saved$|^event planning\.(drafted|saved)$/,
-	/^event (plan\.abandoned|task\.(started|reported|skipped)|(tools|reply|effect|program)\..*)$/,
+	/^event (plan\.(abandoned|reopened)|task\.(started|reported|skipped)|(tools|reply|effect|program)\..*)$/,
 ];
 const GRAPHS_ONLY = [
 	/^execution (active\.(choosing|auditing)|silent)$/,

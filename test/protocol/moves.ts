@@ -177,7 +177,11 @@ const MOVES = {
 		play: (_, args) => ({ type: "resume", ...args }),
 	},
 	cancel: { suits: ["paused", "draftPaused", "stuck", "working", "drafting"], play: () => ({ type: "cancel" }) },
-	skip: { weight: 7, suits: ["stuck"], play: () => ({ type: "skipStep" }) },
+	skip: {
+		weight: 7,
+		suits: ["stuck"],
+		play: ({ model }) => ({ type: "skip", task: model.run?.tasks.length ?? 1, grants: [] }),
+	},
 	abandon: { weight: 3, suits: ["stuck"], play: () => ({ type: "abandon" }) },
 
 	crash: {

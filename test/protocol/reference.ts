@@ -171,7 +171,7 @@ const RULES = {
 		const isFirstStart = model.run.tasks.at(-1)?.subject !== subject;
 		if (isFirstStart) model.run.tasks.push({ subject, tools: step.tools });
 		startStep(model, input);
-		return isFirstStart ? ["promptStep", "markWorkspace"] : ["promptStep"];
+		return ["promptStep"];
 	},
 	endProgram(model, { ending, text }, { attended }) {
 		const { run } = model;
@@ -232,8 +232,12 @@ const RULES = {
 		if (!isUnfinished(model)) return REFUSED;
 		return [...stopTurn(model), ...(isPlanning(model) ? enter(model, "idle") : close(model, "cancelled", "pending"))];
 	},
-	skipStep(model, _, facts) {
-		if (!isStuckOnStep(model)) return REFUSED;
+	skip(model, _, facts) {
+		const { phase, run } = model;
+		// A program that has failed on a step is taken up again.
+		if (phase === "failed" && run?.results.at(-1)?.ok === false) model.phase = "stuck";
+		const isAtStep = phase === "paused" && ["pending", "in_progress"].includes(run.tasks.at(-1)?.status);
+		if (!isStuckOnStep(model) && !isAtStep) return REFUSED;
 		goOn(model, facts);
 		return endStep(model, "skipped");
 	},

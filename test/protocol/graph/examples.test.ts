@@ -49,7 +49,7 @@ test("the user's program supersedes a Task Plan with one notice, and task_plan c
 	const session = givenTaskPlan();
 	const { actions } = session.dispatch(startProgram([{ kind: "step" }]));
 	expect(actions.filter(({ type }) => type === "announceDropped")).toEqual([
-		{ type: "announceDropped", params: { objective: "Tidy up", unfinished: ["Do 1."] } },
+		{ type: "announceDropped", params: { objective: "Tidy up", unfinished: ["Do 1."], failingChecks: [] } },
 	]);
 	expect(session.dispatch(taskPlan()).refusal).toContain("cannot replace");
 	expect(session.status).toMatchObject({ state: "running", kind: "program", tasks: [] });

@@ -21,7 +21,7 @@ const description = seldom(fc.constantFrom("Reworded.", "Reworded again.", " "))
 
 const shape = fc.record({
 	blockedBy: mostly(fc.constant([]), ids, 2),
-	targets: mostly(fc.subarray(["a.txt", "b.txt"]), fc.constant(["a.txt", "a.txt"]), 20),
+	targets: mostly(fc.subarray(["the notes", "the slides"]), fc.constant(["the notes", "the notes"]), 20),
 	blank: mostly(fc.constant(false), fc.constant(true), 20),
 });
 const phases = fc.array(mostly(fc.array(shape, { minLength: 1, maxLength: 2 }), fc.constant([]), 20), {
@@ -52,7 +52,7 @@ function updateTask({ session }, { pick, proof, failedSibling, ...fields }) {
 	const deliverableEvidence = {
 		right,
 		short: right.slice(1),
-		extra: [...right, ...inputs.proofs(["c.txt"])],
+		extra: [...right, ...inputs.proofs(["the rest"])],
 		doubled: right.map(() => right[0]),
 		blank: right.map(({ target }) => ({ target, evidence: " " })),
 	}[proof];
@@ -281,7 +281,11 @@ const MOVES = {
 	},
 	resume: { weight: 3, suits: ["paused", "draftPaused", "silent", "asking", "confirming"], play: () => inputs.RESUME },
 	retry: { weight: 5, suits: ["paused"], play: () => ({ type: "retry", grants: [] }) },
-	accept: { weight: 5, suits: ["paused"], play: ({ fingerprint }) => ({ type: "accept", grants: [], fingerprint }) },
+	accept: {
+		weight: 5,
+		suits: ["paused"],
+		play: ({ fingerprint }) => ({ type: "accept", grants: [], files: { fingerprint } }),
+	},
 	cancel: { suits: ["paused", "draftPaused", "silent"], play: () => ({ type: "cancel" }) },
 	reload: { play: (world) => world.open({ branch: world.session.branch, model: world.model }) },
 	fork: {

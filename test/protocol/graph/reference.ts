@@ -81,13 +81,13 @@ function byModel(model, facts, act) {
 	return then();
 }
 
-function edit(model, facts, change, ...work) {
+function edit(model, facts, change) {
 	return byModel(model, facts, (plan) => {
 		const outcome = change(plan);
 		if (outcome !== plans.CHANGED) return outcome !== plans.ILLEGAL && outcome;
 		return () => {
 			Object.assign(model, { progressed: model.progressed || !model.plan.churned, oddErrors: 0 });
-			return work;
+			return [];
 		};
 	});
 }
@@ -172,7 +172,7 @@ const RULES = {
 			if (!holdsTaskPlan(model) || !isReplaceable) return REFUSED;
 			if (!isBusy(model)) model.attempt = facts.freshId;
 			model.plan = plans.replacePlan(model.plan, input);
-			return enter(model, "choosing", "announceDropped");
+			return enter(model, "choosing", "announceDropped", "markWorkspace");
 		}
 		goOn(model, facts);
 		Object.assign(model, { plan: plans.newPlan(input), trees: [], guidance: [], progressed: true });
@@ -185,7 +185,7 @@ const RULES = {
 		if (isClaim && failedSibling) return REFUSED;
 		if (update.target === "goal") return updateGoal(model, input, facts);
 		if (update.target === "phase") return edit(model, facts, (plan) => plans.updatePhase(plan, update, fingerprint));
-		return edit(model, facts, (plan) => plans.updateTask(plan, update), ...(isClaim ? ["markWorkspace"] : []));
+		return edit(model, facts, (plan) => plans.updateTask(plan, update));
 	},
 	requestAudit: (model, { audit, exactFingerprint, failedSibling }, facts) =>
 		byModel(model, facts, (plan) => {
@@ -253,12 +253,13 @@ const RULES = {
 		return model.phase === "confirming" ? ["askApproval"] : enter(model, "drafting", "promptPlanner");
 	},
 	retry(model, input, facts) {
+		if (isPlanning(model)) return REFUSED;
 		const scope = heldScope(model);
 		// The work stays unapproved, and may be repaired or audited again as it is.
 		if (scope) scope.verdict.isVoid = true;
 		return RULES.resume(model, input, facts);
 	},
-	accept(model, { fingerprint }, facts) {
+	accept(model, { files: { fingerprint } }, facts) {
 		const scope = heldScope(model);
 		if (!scope) return REFUSED;
 		plans.record(scope, "approved", fingerprint);
