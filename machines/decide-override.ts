@@ -36,7 +36,7 @@ export function canReopen({ planning, execution }: State): boolean {
 }
 
 /** The work is all claimed, and only an audit that did not approve it keeps it open. */
-export function isHeldByAudit({ execution }: State): boolean {
+function isHeldByAudit({ execution }: State): boolean {
 	const { plan } = execution.context;
 	if (plan.kind === "program" || !execution.matches({ paused: "resting" })) return false;
 	return (latestAudit(plan)?.result ?? "approved") !== "approved" && ["audit", "repair"].includes(nextMove(plan).kind);

@@ -14,7 +14,7 @@ const BUNDLED = {
 	"DML_REFERENCE.md": "../../docs/dml.md",
 	"skills/example.dml": "../dml/bundled/skills/example.dml",
 	"skills/deep_research.dml": "../dml/bundled/skills/deep_research.dml",
-	"plans/size_workers.dml": "../dml/bundled/plans/size_workers.dml",
+	"skills/size_workers.dml": "../dml/bundled/skills/size_workers.dml",
 };
 
 export function dcSetup({ host }: Services): Reply {

@@ -30,7 +30,7 @@ export async function findEdit(
 	];
 	if (differences.length === 0) return undefined;
 	const checked = await preflight(host, file, signal).catch((error: unknown) => {
-		throw new Error(lines(errorMessage(error), `Mend ${path} or undo the edit, and try again. No work is lost.`));
+		throw new Error(lines(errorMessage(error), `No work is lost. Mend ${path}, or move it away to go on as before.`));
 	});
 	checked.engine.close();
 	const { title, description, outline, terms, tools } = checked;

@@ -60,7 +60,7 @@ export async function audit(call: EffectCall, args: Record<string, Json>): Promi
 function readCriteria(given: Json | undefined): Criterion[] {
 	const withDefaults = (item: Json): unknown => ({
 		evidence: "Read the files.",
-		...(typeof item === "object" ? item : { criterion: item }),
+		...(typeof item === "object" && !Array.isArray(item) ? item : { criterion: item }),
 	});
 	const criteria = Array.isArray(given) ? given.map(withDefaults) : given;
 	if (

@@ -19,6 +19,8 @@ export async function checkClaim(services: Services, tool: ExtensionToolContext)
 	if (host.isClosed || host.state.execution.context.plan.checks === before) throw new Error(CHECKS_STOPPED);
 	const { failedRound, pause } = host.state.execution.context;
 	if (!failedRound) return undefined;
+	// With a UI, the call's own row says it.
+	if (!host.ctx.hasUI) host.tell(`A claim was not accepted. ${describeFaults(failedRound)}`);
 	const mayRepair = isModelsTurn(host.state);
 	if (!mayRepair) batch.close();
 	const next = mayRepair ? CHECKS_REPAIR : pause ? PLAN_PAUSED : CHECKS_EXHAUSTED;

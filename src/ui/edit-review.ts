@@ -24,7 +24,7 @@ export async function reviewEdit(host: Host, grants: Grants, verb: string): Prom
 		return found.edit;
 	}
 	if (!host.ctx.hasUI) {
-		const way = `To go on with it, run: pi -c -p "/waymark ${verb} --yes". To go on as before, undo the edit.`;
+		const way = `To go on with it, run: pi -c -p "/waymark ${verb} --yes". To go on as before, move the file away.`;
 		throw new Error(lines(heading, ...body, way));
 	}
 	const title = plainText(fitDialog(host, heading, body));

@@ -84,6 +84,12 @@ export function describeAssurance(plan: Plan, task: Task): string {
 	return ASSURANCE_WORDS[level] + (named.length > 0 ? `: ${clip(visible(named.join(", ")), 200)}` : "");
 }
 
+/** A narrow screen cuts the words off, so a "done" that is in doubt has a mark of its own. */
+export function doubtMark(plan: Plan, task: Task): string | false {
+	const level = assurance(plan, task);
+	return level === "failing" ? STATUS_MARKS.failed : (level === "doubtful" || level === "accepted") && "?";
+}
+
 /** Such as `3 verified, 1 claimed`. */
 export function tallyAssurance(plan: Plan): string | undefined {
 	const groups = Map.groupBy(plan.tasks, (task) => assurance(plan, task));

@@ -7,7 +7,7 @@ import { countStandings, STANDINGS } from "./report-standing.ts";
 const TITLE_LENGTH = 48;
 const FOLD_WINDOW = 7;
 
-export function stepLabel({ id, title, standing }: GraphStep): string {
+function stepLabel({ id, title, standing }: GraphStep): string {
 	const name = `${id}. ${headline(title, TITLE_LENGTH)}`;
 	if (!standing) return name;
 	const { mark, words } = STANDINGS[standing];

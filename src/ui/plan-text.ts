@@ -3,7 +3,7 @@ import type { Auditable, Phase, Plan, TaskStatus } from "../../machines/plan.ts"
 import { type StepProgress, stepProgress } from "../../machines/progress.ts";
 import type { State } from "../../machines/state.ts";
 import { headline } from "../text.ts";
-import { describeAssurance, STATUS_MARKS } from "./format.ts";
+import { describeAssurance, doubtMark, STATUS_MARKS } from "./format.ts";
 
 const BRIEF_LENGTH = 400;
 
@@ -13,6 +13,7 @@ export interface StepItem extends StepProgress {
 	readonly id: number;
 	/** How far its "done" can be trusted. */
 	readonly assurance: string;
+	readonly mark: string;
 }
 
 export interface PhaseItem {
@@ -58,6 +59,7 @@ export function outlineOf(state: State): Outline {
 			kind: "step",
 			id: at + 1,
 			title,
+			mark: (task && doubtMark(plan, task)) || STATUS_MARKS[inHand && task === inHand ? "in_progress" : status],
 			assurance: task ? describeAssurance(plan, task) : "",
 			status: inHand && task === inHand ? "in_progress" : status,
 			...(task && { task }),
@@ -86,7 +88,7 @@ export function tally(items: readonly { readonly status: TaskStatus }[]): string
 }
 
 export function itemLabel(item: Item): string {
-	const mark = STATUS_MARKS[item.status];
+	const mark = item.kind === "step" ? item.mark : STATUS_MARKS[item.status];
 	if (item.kind === "phase") return `${mark} Phase ${item.id} (${tally(item.steps)}): ${brief(item.phase.subject)}`;
 	// Commands take the task's number, and a program's steps that run outside pi have none.
 	const number = item.task && item.task.id !== item.id && `task ${item.task.id}`;

@@ -87,6 +87,6 @@ async function changesTestScript(
 
 function abridge(paths: readonly string[]): string[] {
 	return paths.length > MAX_NAMED
-		? [...paths.slice(0, MAX_NAMED), `and ${paths.length - MAX_NAMED} more`]
+		? [...paths.slice(0, MAX_NAMED), `… (${paths.length - MAX_NAMED} more)`]
 		: [...paths];
 }

@@ -40,8 +40,11 @@ try {
 	assert.equal((await pi("/dc-run plans/slugify.dml --yes")).signal, "SIGKILL");
 	await pi("/waymark status");
 
-	say("Resume");
-	assert.equal((await pi("/waymark resume")).code, 0);
+	say("Resume. In step 3 the model claims that the tests pass, and they do not");
+	const resumed = await pi("/waymark resume");
+	assert.equal(resumed.code, 0);
+	assert.match(resumed.stderr, /The check failed[^]*1 verified/);
+	await pi("/waymark report");
 
 	say("Check the result from outside");
 	const timesSent = model.requests.filter((request) => stepOf(request) === "Write the module").length;

@@ -31,9 +31,10 @@ const PLAN = {
 			expectedResult: "Tests cover spaces and punctuation",
 		}),
 		step("verify", {
-			title: "Run the tests and fix what fails",
-			instruction: "Run node --test, and fix slugify.mjs until it passes.",
-			requiredTools: ["bash", "edit"],
+			title: "Make the tests pass",
+			instruction: "Fix slugify.mjs until its tests pass.",
+			requiredTools: ["read", "edit"],
+			checks: ["node --test --test-reporter=tap"],
 			expectedResult: "node --test exits 0",
 		}),
 	],
@@ -63,10 +64,9 @@ export function demoModel(request) {
 	}
 }
 
+/** It claims success without looking, and mends the code only once a check has caught that. */
 function verify(last) {
-	const runTests = call("bash", { command: "node --test --test-reporter=tap" });
-	if (last.includes("# fail 0")) return done("Both tests pass after a fix.");
-	if (!last.includes("# fail 1")) return runTests;
+	if (!last.includes("# fail 1")) return done("All tests pass.");
 	const edits = [{ oldText: '"-");', newText: '"-").replace(/^-|-$/g, "");' }];
-	return [call("edit", { path: "slugify.mjs", edits }), runTests];
+	return [call("edit", { path: "slugify.mjs", edits }), done("Trimmed the stray dashes.")];
 }

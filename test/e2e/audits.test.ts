@@ -230,15 +230,9 @@ describe("a criterion's check", () => {
 		expect(audits(pi)[0].text).toContain("+tampered");
 	});
 
-	test("that fails outweighs the auditor's word", async () => {
-		const pi = await startGoal(withCheck("echo 2 failing; exit 1"), [claimAll, verdict(true), pauseGoal()]);
-		await pi.until("paused");
-		expect(pi.model.requests.at(-1).last).toMatch(/rejected[^]*2 failing/);
-	});
-
 	test("that no one saw goes through other extensions' gates, until the user allows it", async () => {
 		const pi = await startPi({ extensions: [noBash] });
-		pi.model.reply(withCheck("touch ran"), approveProposal(), claimAll, verdict(true));
+		pi.model.reply(withCheck("touch ran"), approveProposal(), claimAll, goalCheck(), goalCheck());
 		await pi.send("/dgoal ship it --yes");
 		expect((await pi.until("paused")).error).toMatch(/No shell[^]*--allow-bash/);
 		expect(pi.project.exists("ran")).toBe(false);

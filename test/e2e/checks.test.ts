@@ -56,10 +56,8 @@ describe("a step's checks", () => {
 
 	test("with no UI the goal fails, and retry or skip goes on from that step", async () => {
 		const files = programFile(`${part(1)}, ${checkedPart(2)}, answer("ok")`);
-		for (const [command, replies] of [
-			["retry", [[write("a.txt"), done()]]],
-			["skip 2", []],
-		]) {
+		for (const command of ["retry", "skip 2"]) {
+			const replies = command === "retry" ? [[write("a.txt"), done()]] : [];
 			const { model, print } = await childScene(files);
 			model.reply(done(), done(), done(), done(), ...replies);
 			expect(await print("/dc-run job --yes")).toMatchObject({

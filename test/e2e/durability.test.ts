@@ -250,6 +250,7 @@ describe("a damaged session file", () => {
 		const pi = await reopenDamaged(
 			edit('"plan.started"', (line) => line.replace("Do part 1.", "Do something else.")),
 		);
+		pi.ui.answer("Go on with the plan as it was");
 		await pi.send("/waymark resume");
 		expect(await pi.until("paused")).toMatchObject({
 			pauseReason: "journal",

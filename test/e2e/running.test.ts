@@ -92,7 +92,7 @@ describe("a plan", () => {
 		await expect.poll(() => pi.model.requests).toHaveLength(2);
 		expect(pi.ui.widget).toEqual([
 			expect.stringMatching(/^running · 1\/3 · \d+s · \$0\.\d*[1-9]\d* · plans\/job\.dml$/),
-			"✓ 1. Part 1",
+			"✓ 1. Part 1 (claimed)",
 			"▶ 2. Part 2",
 			"○ 3. Part 3",
 		]);
@@ -362,7 +362,7 @@ describe("the library", () => {
 		await pi.send("/dc-list");
 		expect(pi.project.read(".pi/deepclause/config.json")).toBe("{}");
 		expect(pi.ui.notices.at(-1)).toBe(
-			"Skills\n  skills/deep_research.dml\n  skills/example.dml\nPlans\n  plans/b.dml",
+			"Skills\n  skills/deep_research.dml\n  skills/example.dml\n  skills/size_workers.dml\nPlans\n  plans/b.dml",
 		);
 	});
 
@@ -370,7 +370,7 @@ describe("the library", () => {
 		["dc-run", "jo", ["plans/job.dml"]],
 		["dc-run", "job", undefined],
 		["dc-run", "job --context=b", ["job --context=branch"]],
-		["waymark", "re", ["resume", "retry"]],
+		["waymark", "re", ["resume", "retry", "rewind", "report"]],
 		["waymark", "resume --allow-d", ["resume --allow-drift"]],
 		["dc-plan", "do it --r", ["do it --run"]],
 	])("/%s completes %j", async (name, typed, values) => {

@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from "node:fs";
+import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
@@ -206,7 +206,7 @@ describe("files", () => {
 		const pi = await runSkill(source, { files, replies: [HANG, finish({ N: "Ann" })] });
 		await expect.poll(() => pi.model.requests).toHaveLength(1);
 		await pi.send("/waymark pause");
-		pi.project.write("lib/greet.dml", "broken(");
+		rmSync(join(pi.project.cwd, "lib"), { recursive: true });
 		await pi.send("/waymark resume");
 		expect((await pi.until("done")).answer).toBe("Héllo Ann");
 	});

@@ -34,22 +34,26 @@ test("it follows the plan, keeps its selection when a task is added above, and c
 
 test("details trace a waiting task to its root blocker, and call finished work claimed", () => {
 	const screen = new Screen().given(
-		taskPlan([{ targets: ["a.ts"] }, {}, { blockedBy: [2] }, { blockedBy: [3] }]),
-		finishTask({ id: 1, deliverables: [{ target: "a.ts" }] }),
+		taskPlan([{ targets: ["the API"] }, {}, { blockedBy: [2] }, { blockedBy: [3] }]),
+		finishTask({ id: 1, deliverables: [{ target: "the API" }] }),
 		update({ target: "task", id: 2, status: "blocked", reason: "No key." }),
 	);
 	expect(screen.browse().page).toMatch(/Next: Unblock #2.*\n Waiting: #3, #4\n Blocked: #2 \(No key.\)/);
 	expect(screen.press("enter").page).toMatch(/Why it is blocked\n No key.[^]*Unlocks\n #3/);
 	expect(screen.press("esc", "end", "enter").page).toMatch(/Depends on\n #3[^]*Root blockers\n #2 Do 2.: No key./);
 	expect(screen.press("esc", "home", "down", "enter").page).toMatch(
-		/claimed done[^]*Ran it.[^]*a.ts[^]*Claimed: Seen./,
+		/done, claimed[^]*Ran it.[^]*the API[^]*Claimed: Seen./,
 	);
 	expect(screen.page).not.toMatch(/verified/i);
 });
 
 test("a phase shows its findings and that the user overruled them, and the goal shows its contract", () => {
 	const screen = new Screen().givenGoal("goal").given(finishTask({ id: 1 }), requestAudit(1, "a"));
-	screen.given((session) => verdict(session, "unsure", "a"), { type: "accept", grants: [], fingerprint: "a" });
+	screen.given((session) => verdict(session, "unsure", "a"), {
+		type: "accept",
+		grants: [],
+		files: { fingerprint: "a" },
+	});
 	expect(screen.browse().press("enter").page).toMatch(/Accepted by you[^]*1. It works.[^]*Met: [^]*Not judged: /);
 	expect(screen.press("esc", "home", "enter").page).toMatch(/Verification\n Test.[^]*2. It looks right./);
 });

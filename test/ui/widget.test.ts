@@ -23,7 +23,12 @@ afterEach(() => void vi.useRealTimers());
 
 test("a Task Plan lists its tasks, and marks the next one though it is still pending", () => {
 	const screen = new Screen({ mode: "rpc" }).given(taskPlan(many(3)), finishTask({ id: 1 }));
-	expect(screen.widget()).toEqual(["running · 1/3 · 5s · $0.25 · Tidy up", "✓ 1. Do 1.", "▶ 2. Do 2.", "○ 3. Do 3."]);
+	expect(screen.widget()).toEqual([
+		"running · 1/3 · 5s · $0.25 · Tidy up",
+		"✓ 1. Do 1. (claimed)",
+		"▶ 2. Do 2.",
+		"○ 3. Do 3.",
+	]);
 	expect(screen.footer).toBe("waymark: active");
 });
 
@@ -82,7 +87,7 @@ test("a completed plan stays for ten seconds, but not when its session is opened
 	expect([screen.footer, ...screen.widget()]).toEqual([
 		"waymark: done",
 		" done · 1/1 · 5s · $0.25 · Tidy up",
-		" ✓ 1. Do 1.",
+		" ✓ 1. Do 1. (claimed)",
 	]);
 	vi.advanceTimersByTime(1);
 	expect([screen.footer, screen.widget()]).toEqual([undefined, []]);
@@ -131,7 +136,7 @@ test("the plain text has the phases, the tasks, the next move and the last audit
 	const { session } = new Screen().givenGoal("goal").given(finishTask({ id: 1 }), ...reject("a"));
 	expect(describePlan(session.state)).toEqual([
 		"▶ Phase 1 (1/1): Phase 1",
-		"  ✓ 1. Do 1.",
+		"  ✓ 1. Do 1. (claimed)",
 		"Next: Fix what the audit of phase 1 rejected, then audit again.",
 		"Last audit, of phase 1: rejected on criterion 2: APPROVED, it says.",
 	]);

@@ -18,7 +18,6 @@ const CHECKED = { criterion: "The tests pass", evidence: "Run them", check: "npm
 const GOAL = { objective: "Ship", description: "All of it" };
 const TERMS = { verification: "Look", nonGoals: [], guardrails: [] };
 const OUTAGE = { status: 503, error: "overloaded" };
-const never = () => new Promise(() => {});
 const entry = (id, met, evidence = "Seen") => ({ id, met, evidence });
 const verdict = (...mets) => call("audit_verdict", { criteria: mets.map((met, at) => entry(at + 1, met)) });
 const metOf = (outcome) => outcome.findings?.map(({ met }) => met) ?? outcome;
@@ -35,14 +34,22 @@ async function scene({ contextWindow, limitsMs, ...overrides } = {}) {
 		cwd: import.meta.dirname,
 		candidates: ids.map((id) => ({ model: registry.find("scripted", id), thinking: "off" })),
 		limitsMs: { idle: 4000, toolIdle: 4000, total: 20_000, ...limitsMs },
-		runCheck: vi.fn(async () => ({ outcome: "pass", output: "ok" })),
+		resultOf: (command) => ({ command, outcome: "pass", output: "12 tests" }),
 		onResponse: vi.fn(),
 		onActivity: vi.fn(),
 		...overrides,
 	};
 	const controller = new AbortController();
 	const audit = (brief) => {
-		const whole = { ...GOAL, ...TERMS, criteria: [READABLE], tasks: [], editedElsewhere: [], ...brief };
+		const whole = {
+			...GOAL,
+			...TERMS,
+			criteria: [READABLE],
+			tasks: [],
+			editedElsewhere: [],
+			changedTests: [],
+			...brief,
+		};
 		return runAudit(setup, whole, controller.signal);
 	};
 	const review = ({ criteria = [READABLE], request = "Ship it", tasks = [], idleMs = 4000 } = {}) => {
@@ -129,37 +136,12 @@ describe("the verdict", () => {
 	});
 });
 
-describe("checks", () => {
-	test("a failure overrules the model, and a command runs once across criteria and candidates", async () => {
-		const { model, setup, audit } = await scene();
-		setup.runCheck.mockResolvedValue({ outcome: "fail", output: "2 tests failed" });
-		model.reply(call("run_check", { criterion: 3 }), call("run_check", { criterion: "1" }), OUTAGE);
-		model.reply(verdict(true, true, true));
-		const outcome = await audit({ criteria: [CHECKED, CHECKED, READABLE] });
-		expect(metOf(outcome)).toEqual([false, false, true]);
-		expect(outcome.findings[0].evidence).toContain("2 tests failed");
-		expect(model.requests[1].last).toContain("have a check: 1, 2");
-		expect(model.requests[2].last).toContain("2 tests failed");
-		expect(setup.runCheck).toHaveBeenCalledTimes(1);
-	});
-
-	test.each([
-		["passes", async () => ({ outcome: "pass", output: "" }), true],
-		["cannot run", async () => ({ outcome: "could_not_run", output: "no shell" }), null],
-		["throws", () => Promise.reject(new Error("broken")), null],
-		["hangs", never, null],
-	])("code runs one that the model skipped, and it %s", async (_name, runCheck, met) => {
-		const { model, audit } = await scene({ runCheck, limitsMs: { toolIdle: 50 } });
-		model.reply(verdict(true));
-		expect(metOf(await audit({ criteria: [CHECKED] }))).toEqual([met]);
-	});
-
-	test("a slow one is not the model's silence", async () => {
-		const runCheck = () => sleep(500, { outcome: "pass", output: "" });
-		const { model, audit } = await scene({ runCheck, limitsMs: { idle: 300 } });
-		model.reply(call("run_check", { criterion: 1 }), verdict(true));
-		expect((await audit({ criteria: [CHECKED] })).model).toBe("scripted/scripted-model");
-	});
+test("the auditor can read how a criterion's check ran", async () => {
+	const { model, audit } = await scene();
+	model.reply(call("run_check", { criterion: 2 }), call("run_check", { criterion: "1" }), verdict(true, true));
+	expect(metOf(await audit({ criteria: [CHECKED, READABLE] }))).toEqual([true, true]);
+	expect(model.requests[1].last).toContain("have a check: 1.");
+	expect(model.requests[2].last).toBe("The check `npm test` passed.\n12 tests");
 });
 
 describe("falling back", () => {
@@ -177,16 +159,12 @@ describe("falling back", () => {
 		expect((await audit()).failure).toMatch(/0.2 s ran out; .*cheap: not tried/);
 	});
 
-	test.each(["provider", "check"])("an abort ends everything although the %s ignores it", async (deaf) => {
+	test("an abort ends everything although the provider ignores it", async () => {
 		const streamSimple = vi.fn(() => createAssistantMessageEventStream());
-		const runCheck = vi.fn(never);
-		const { model, audit, controller } = await scene(
-			deaf === "check" ? { runCheck } : { registry: { streamSimple } },
-		);
-		model.reply(call("run_check", { criterion: 1 }));
+		const { audit, controller } = await scene({ registry: { streamSimple } });
 		vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
 		const outcome = audit({ criteria: [CHECKED] });
-		const calls = () => streamSimple.mock.calls.length + runCheck.mock.calls.length;
+		const calls = () => streamSimple.mock.calls.length;
 		while (calls() === 0) await new Promise(setImmediate);
 		controller.abort();
 		expect(await outcome).toEqual({ failure: "The audit was cancelled." });
