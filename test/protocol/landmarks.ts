@@ -1,34 +1,36 @@
 import { EVENT_SCHEMAS } from "../../machines/events.ts";
 import { execution } from "../../machines/execution.ts";
 import { planning } from "../../machines/planning.ts";
+import { undo } from "../../machines/undo.ts";
 
+/** A state that is left at once can never be seen. */
 function leaves(node) {
 	const children = Object.values(node.states);
-	return children.length > 0 ? children.flatMap(leaves) : [node];
+	if (children.length > 0) return children.flatMap(leaves);
+	return node.always?.some(({ guard }) => !guard) ? [] : [node];
 }
 
-const STATES = Object.entries({ planning, execution }).flatMap(([name, machine]) =>
+const STATES = Object.entries({ planning, execution, undo }).flatMap(([name, machine]) =>
 	leaves(machine.root).map(({ path }) => ({ name, path: path.join(".") })),
 );
+
+/** Restarting has damage.test.ts. No model here hands off, has a budget or masks context. */
+const ELSEWHERE = /^event (journal|handoff|budget|context)\./;
 
 const ALL = [
 	...STATES.map(({ name, path }) => `${name} ${path}`),
 	...EVENT_SCHEMAS.map(({ properties }) => `event ${properties.type.const}`),
-	// These have tests of their own: damage.test.ts and consent.test.ts.
-]
-	.filter((landmark) => !["event journal.restarted", "event effect.began"].includes(landmark))
-	// The reference models have no checks, edits or restores.
-	.filter(
-		(landmark) =>
-			!/active\.check|^event (checks|restore|handoff|budget|context)\.|\.(seen|edited|reused)$|task\.reopened/.test(
-				landmark,
-			),
-	);
+].filter((landmark) => !ELSEWHERE.test(landmark));
 
+const CHECKS_ONLY = [
+	/^execution active\.checking$|^undo /,
+	/^event ((checks|restore)\..*|effect\.(began|reused)|task\.(reopened|reused)|program\.edited|workspace\.seen)$/,
+	/^event plan\.reopened$/,
+];
 const PROGRAMS_ONLY = [
 	/^execution (active\.(evaluating|working)|paused\.stuck|closed\.failed)$/,
 	/^planning saved$|^event planning\.(drafted|saved)$/,
-	/^event (plan\.(abandoned|reopened)|task\.(started|reported|skipped)|(tools|reply|effect|program)\..*)$/,
+	/^event (plan\.abandoned|task\.(started|reported|skipped)|(tools|reply|effect|program)\..*)$/,
 ];
 const GRAPHS_ONLY = [
 	/^execution (active\.(choosing|auditing)|silent)$/,
@@ -38,9 +40,10 @@ const GRAPHS_ONLY = [
 
 const allBut = (patterns) => ALL.filter((landmark) => !patterns.some((pattern) => pattern.test(landmark)));
 
-// A new state or event is demanded of both models until it is listed above.
-export const PROGRAM_LANDMARKS = allBut(GRAPHS_ONLY);
-export const GRAPH_LANDMARKS = allBut(PROGRAMS_ONLY);
+// A new state or event is demanded of both reference models until it is listed above.
+export const PROGRAM_LANDMARKS = allBut([...GRAPHS_ONLY, ...CHECKS_ONLY]);
+export const GRAPH_LANDMARKS = allBut([...PROGRAMS_ONLY, ...CHECKS_ONLY]);
+export const CHECK_LANDMARKS = ALL.filter((landmark) => CHECKS_ONLY.some((pattern) => pattern.test(landmark)));
 
 /** Names everything that a run can be said to have reached at this point. */
 export function landmarks({ state, status }, events) {

@@ -18,6 +18,10 @@ export class World {
 		this.points = [{ branch: [], model: this.model }];
 	}
 
+	get phase() {
+		return this.model.phase;
+	}
+
 	get toolFacts() {
 		return { tools: this.tools, cheapToRedeclare: this.cheapToRedeclare };
 	}

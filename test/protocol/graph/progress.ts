@@ -9,7 +9,8 @@ function followNextMove(plan, fingerprint) {
 	const { kind, task, tasks, phase } = nextMove(plan, fingerprint);
 	if (kind === "work") return inputs.finishTask(task);
 	if (kind === "unblock") {
-		const isReady = ({ blockedBy }) => blockedBy.every((id) => plan.tasks[id - 1].status === "done");
+		const isReady = ({ blockedBy }) =>
+			blockedBy.every((id) => ["done", "skipped"].includes(plan.tasks[id - 1].status));
 		return inputs.update({ target: "task", id: tasks.find(isReady).id, status: "in_progress" });
 	}
 	if (kind === "unblockPhase") return inputs.update({ target: "phase", id: phase.id, status: "in_progress" });

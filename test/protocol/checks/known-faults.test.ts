@@ -1,0 +1,117 @@
+import { expect, test } from "vitest";
+import { finishTask, RESUME, task, taskPlan } from "../graph/inputs.ts";
+import { edit, finishRestore, goOn, reportChecks, reportStep, start, work } from "./adapter.ts";
+import { accept, RETRY } from "./progress.ts";
+import { goal, step } from "./script.ts";
+import { CheckedWorld } from "./world.ts";
+
+const PAUSE = { type: "pause", pause: { reason: "user", detail: "" } };
+const undoable = (...ways) => ({ ways, rollback: true });
+const checking = (command) => ({ checks: [{ command }] });
+
+function send(world, inputs) {
+	for (const input of inputs) world.session.given(input);
+	return world;
+}
+
+const begun = (input) => send(new CheckedWorld(), [input]);
+const goOnWith = (world, script) => send(world, [PAUSE, { ...RESUME, edit: edit(world, script) }]);
+
+/** Runs until the step `until` is prompted, or the plan stops. Gives the steps that were prompted. */
+function run(world, { until, blocks, ...faults } = {}) {
+	const prompted = [];
+	while (world.session.live) {
+		if (world.phase !== "working") {
+			send(world, goOn(world, faults));
+			continue;
+		}
+		const name = world.context.plan.tasks.at(-1).description;
+		if (name === until) break;
+		prompted.push(name);
+		send(world, work(world));
+		send(world, [reportStep(world, name === blocks ? "blocked" : "done")]);
+	}
+	return prompted;
+}
+
+test.fails("retry after a rollback also repeats the finished steps that it undid", () => {
+	const world = begun(start([undoable([step("A"), step("B")])]));
+	run(world, { blocks: "B" });
+	expect(run(send(world, [RETRY]))).toEqual(["A", "B"]);
+});
+
+test.fails("an edit does not reuse a step that was rolled back", () => {
+	const world = begun(start([undoable([step("A"), step("B")], [step("C")])]));
+	run(world, { blocks: "B", until: "C" });
+	expect(run(goOnWith(world, [undoable([step("A"), step("D")], [step("C")])]))).toEqual(["A", "D"]);
+});
+
+test.fails("an edit does not reuse a step that an interrupted rollback undid", () => {
+	const world = begun(start([undoable([step("A"), step("B")])]));
+	run(world, { until: "B" });
+	send(world, [reportStep(world, "blocked")]);
+	for (const input of goOn(world)) {
+		if (input.type === "endRestore") break;
+		world.session.given(input);
+	}
+	world.reload();
+	send(world, finishRestore(world));
+	expect(run(send(world, [{ ...RESUME, edit: edit(world, [goal(step("A"))]) }]))).toEqual(["A"]);
+});
+
+test.fails("accepting one task's failed check does not finish another whose checks never ran", () => {
+	const tasks = ["unit", "lint"].map((command) => ({ ...task(command), ...checking(command) }));
+	const world = begun({ ...taskPlan(), tasks });
+	world.change({ broken: ["unit", "lint"] });
+	send(world, [finishTask({ id: 1 })]);
+	send(world, [reportChecks(world), finishTask({ id: 2 }), PAUSE]);
+	world.session.dispatch(accept(world));
+	expect(world.session.status.tasks[1].status).toBe("pending");
+});
+
+test.fails("task_plan cannot replace a Task Plan while the files are half restored", () => {
+	const { session } = begun(taskPlan());
+	session.open(session.branch).given({ type: "beginRestore", restore: { cause: "rewind", from: "new", to: "old" } });
+	expect(session.dispatch(taskPlan()).refusal ?? "Taken.").toContain("partly restored");
+});
+
+test.fails("a rollback after two edits keeps a step that was finished before its checkpoint", () => {
+	const world = begun(start([goal(step("A")), goal(step("Z"))]));
+	run(world, { until: "Z" });
+	const inserted = undoable([step("B")], [step("C")]);
+	run(goOnWith(world, [inserted, goal(step("A")), goal(step("Z"))]), { until: "B" });
+	expect(run(goOnWith(world, [inserted, goal(step("A"))]), { blocks: "B" })).toEqual(["B", "C"]);
+});
+
+test.fails("the check of an audit that an edit took out does not hold the plan open", () => {
+	const world = begun(start([goal({ kind: "audit", ...checking("unit") }), goal(step("A"))]));
+	run(world, { until: "A" });
+	world.change({ broken: ["unit"] });
+	run(goOnWith(world, [goal(step("A"))]));
+	expect(world.phase).toBe("done");
+});
+
+test.fails("an interrupted command is not repeated unasked after two edits", () => {
+	const script = [goal(step("A")), goal({ kind: "exec" })];
+	const world = begun(start(script, { grants: ["yes", "allow-bash"] }));
+	world.session.attended = false;
+	run(world, { until: "A" });
+	send(world, [reportStep(world, "done")]);
+	send(world, [goOn(world).next().value]);
+	for (const last of ["B", "C"]) goOnWith(world, [...script, goal(step(last))]);
+	run(world);
+	expect(world.context.pause?.flag).toBe("--redo");
+});
+
+test.fails("a task whose checks pass in the end is not shown as accepted", () => {
+	const world = begun({ ...taskPlan(), tasks: [{ ...task(1), ...checking("unit") }] });
+	const become = (status) => ({ type: "updatePlan", update: { target: "task", id: 1, status, reason: "Stuck." } });
+	world.change({ broken: ["unit"] });
+	send(world, [finishTask({ id: 1 })]);
+	send(world, [reportChecks(world), become("blocked"), PAUSE, accept(world)]);
+	world.session.dispatch(become("in_progress"));
+	world.change({ broken: [] });
+	world.session.dispatch(finishTask({ id: 1 }));
+	world.session.dispatch(reportChecks(world));
+	expect(world.session.status.tasks).toMatchObject([{ status: "done", passed: true }]);
+});
