@@ -1,7 +1,6 @@
 // The promises of checks, repair, undo and edits. They hold between any two states in a row.
 
 import assert from "node:assert/strict";
-import { isAboutPlanning } from "../../../machines/status.ts";
 import { answeredStep, hasPassed, isPrompt, pathTo, spareFor } from "./ledger.ts";
 import { effectsIn, replay, scriptOf, termsOf } from "./script.ts";
 
@@ -13,7 +12,7 @@ const standing = ({ tasks }) => tasks.filter(({ status, isAccepted }) => status 
 export function assertPromisesKept(world, outcome) {
 	assert.equal(world.session.fold.damage, undefined, "An entry does not read back");
 	restoresAreSafe(world, outcome);
-	if (isAboutPlanning(world.session.state)) return;
+	if (!world.session.state.planning.matches("idle")) return;
 	const promises = [
 		doneIsChecked,
 		verifiedIsEarned,

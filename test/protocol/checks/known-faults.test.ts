@@ -1,38 +1,9 @@
 import { expect, test } from "vitest";
 import { finishTask, RESUME, task, taskPlan } from "../graph/inputs.ts";
-import { edit, finishRestore, goOn, reportChecks, reportStep, start, work } from "./adapter.ts";
+import { edit, finishRestore, goOn, reportChecks, reportStep, start } from "./adapter.ts";
+import { begun, checking, goOnWith, PAUSE, run, send, undoable } from "./by-hand.ts";
 import { accept, RETRY } from "./progress.ts";
 import { goal, step } from "./script.ts";
-import { CheckedWorld } from "./world.ts";
-
-const PAUSE = { type: "pause", pause: { reason: "user", detail: "" } };
-const undoable = (...ways) => ({ ways, rollback: true });
-const checking = (command) => ({ checks: [{ command }] });
-
-function send(world, inputs) {
-	for (const input of inputs) world.session.given(input);
-	return world;
-}
-
-const begun = (input) => send(new CheckedWorld(), [input]);
-const goOnWith = (world, script) => send(world, [PAUSE, { ...RESUME, edit: edit(world, script) }]);
-
-/** Runs until the step `until` is prompted, or the plan stops. Gives the steps that were prompted. */
-function run(world, { until, blocks, ...faults } = {}) {
-	const prompted = [];
-	while (world.session.live) {
-		if (world.phase !== "working") {
-			send(world, goOn(world, faults));
-			continue;
-		}
-		const name = world.context.plan.tasks.at(-1).description;
-		if (name === until) break;
-		prompted.push(name);
-		send(world, work(world));
-		send(world, [reportStep(world, name === blocks ? "blocked" : "done")]);
-	}
-	return prompted;
-}
 
 test.fails("retry after a rollback also repeats the finished steps that it undid", () => {
 	const world = begun(start([undoable([step("A"), step("B")])]));
@@ -114,4 +85,16 @@ test.fails("a task whose checks pass in the end is not shown as accepted", () =>
 	world.session.dispatch(finishTask({ id: 1 }));
 	world.session.dispatch(reportChecks(world));
 	expect(world.session.status.tasks).toMatchObject([{ status: "done", passed: true }]);
+});
+
+test.fails("a second retry during a repair leaves the plan able to finish", () => {
+	const world = begun(start([goal(step("A", checking("unit")), step("B", checking("unit")), step("C"))]));
+	run(world, { until: "C" });
+	world.change({ broken: ["unit"] });
+	run(world);
+	send(world, [RETRY]);
+	send(world, goOn(world));
+	world.change({ broken: [] });
+	run(send(world, [PAUSE, RETRY]));
+	expect(world.phase).toBe("done");
 });

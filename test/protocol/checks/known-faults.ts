@@ -27,6 +27,10 @@ const FAULTS = {
 		return edit && !hasAudit && context.plan.audit?.result === "approved";
 	},
 	editForgetsIntent: ({ context: { program } }, { edit }) => edit && program.intent?.index > program.effects.length,
+	retriesDuringRepair({ context: { plan, claim } }, { type, edit }) {
+		const isRepairing = plan.tasks.some(({ isRepair, status }) => isRepair && status === "in_progress");
+		return type === "retry" && !edit && isRepairing && claim?.type === "program.ended";
+	},
 	acceptsBlockedTask({ context: { plan, claim } }, { type }) {
 		return type === "accept" && claim?.type === "task.updated" && plan.tasks[claim.task - 1]?.status === "blocked";
 	},
