@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { startProgram } from "../inputs.ts";
 import { Session } from "../session.ts";
-import { endRun, requestAudit, startGoal, taskPlan, verdict } from "./inputs.ts";
+import { endRun, requestAudit, startGoal, taskPlan, update, verdict } from "./inputs.ts";
 import { helpfulInput } from "./progress.ts";
 
 /** The run that made the plan is over, and has shown the workspace. */
@@ -53,4 +53,10 @@ test("the user's program supersedes a Task Plan with one notice, and task_plan c
 	]);
 	expect(session.dispatch(taskPlan()).refusal).toContain("cannot replace");
 	expect(session.status).toMatchObject({ state: "running", kind: "program", tasks: [] });
+});
+
+test.fails("no task of a cancelled plan is still in progress", () => {
+	const begin = (id) => update({ target: "task", id, status: "in_progress" });
+	const { status } = new Session().given(taskPlan([{}, {}]), begin(1), begin(2), { type: "cancel" });
+	expect(status.tasks.map((task) => task.status)).toEqual(["pending", "pending"]);
 });
