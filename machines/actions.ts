@@ -30,6 +30,11 @@ export type Action =
 	| { type: "markWorkspace" }
 	| { type: "announceDropped"; params: Dropped }
 	| { type: "waitOutOutage" }
+	| { type: "selectModel" }
+	| { type: "nudgeToPlan" }
+	| { type: "pushOn" }
+	| { type: "briefExecutor" }
+	| { type: "briefPlanner"; params: { why: string } }
 	| { type: "abortTurn" }
 	| { type: "syncJournal" }
 	| { type: "announceStanding" }

@@ -1,4 +1,5 @@
-import { claimedTask, commandsOf, filesOf, hasPassed, standingTasks } from "./checks.ts";
+import { claimedTask, commandsOf, hasPassed, standingTasks } from "./checks.ts";
+import { filesOf } from "./deliverables.ts";
 import type { Execution } from "./execution-context.ts";
 import { type KnownCheck, type Plan, type Task, taskById } from "./plan.ts";
 import type { Round } from "./schemas.ts";

@@ -1,4 +1,5 @@
 import type { Criterion } from "./contract.ts";
+import { filesOf } from "./deliverables.ts";
 import type { Event, WorkClaim } from "./events.ts";
 import { type KnownCheck, type Plan, phaseById, type Task, taskById } from "./plan.ts";
 import type { Round, TaskSpec } from "./schemas.ts";
@@ -8,10 +9,6 @@ import type { Round, TaskSpec } from "./schemas.ts";
  * `doubtful`: they passed, but tests had been changed. `failing`: they no longer pass.
  */
 export type Assurance = "verified" | "passed" | "doubtful" | "claimed" | "accepted" | "failing";
-
-/** A relative path with a folder or a file's ending. A route, a URL, a glob or a phrase is not one. */
-const FILE_PATH =
-	/^(?![/~])(?!.*[:*?<>|(){}#])(?:\S*\/$|\.{1,2}\/\S|[^\s/]+\/.*\.[a-z]\w{0,9}$|[^\s/]*\.[a-z][a-z\d]{0,4}$)/;
 
 export function isApproved({ approvedChecks, grants }: Plan, command: string): boolean {
 	return grants.includes("allow-bash") || approvedChecks.includes(command);
@@ -24,10 +21,6 @@ export function knownCheck({ checks }: Plan, command: string): KnownCheck | unde
 export function commandsOf(tasks: readonly TaskSpec[], criteria: readonly Criterion[] = []): string[] {
 	const ofTasks = tasks.flatMap(({ checks = [] }) => checks.map(({ command }) => command));
 	return [...new Set([...ofTasks, ...criteria.flatMap(({ check }) => check ?? [])])];
-}
-
-export function filesOf({ deliverables = [] }: TaskSpec): string[] {
-	return deliverables.map(({ target }) => target.trim().replaceAll("\\", "/")).filter((path) => FILE_PATH.test(path));
 }
 
 export function assurance(plan: Plan, task: Task): Assurance | undefined {

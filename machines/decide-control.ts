@@ -1,8 +1,9 @@
 import { proposeOverride } from "./decide-override.ts";
+import { escalate } from "./escalation.ts";
 import type { Event } from "./events.ts";
 import type { ControlInput, Facts, Proposal } from "./inputs.ts";
 import type { Pause } from "./schemas.ts";
-import { currentPause, isInFlight, isOpen, type State } from "./state.ts";
+import { currentPause, currentPlanId, isInFlight, isOpen, type State } from "./state.ts";
 
 /** The user's say over any kind of plan. */
 export function proposeForControl(state: State, input: ControlInput, facts: Facts): Proposal {
@@ -35,6 +36,12 @@ export function proposeForControl(state: State, input: ControlInput, facts: Fact
 		}
 		case "endRestore":
 			return [{ type: "restore.ended" }];
+		case "setBudget":
+			return [{ type: "budget.set", cap: input.cap, ...(isOpen(state) && { plan: currentPlanId(state) }) }];
+		case "requestModel":
+			return facts.overBudget && isInFlight(state) ? [budgetPause(state, facts.overBudget)] : [];
+		case "detectLoop":
+			return escalate(state, input.detail) ?? pause(state, { reason: "no_progress", detail: input.detail });
 		case "abandon":
 			return [{ type: "plan.abandoned" }];
 	}
@@ -42,6 +49,10 @@ export function proposeForControl(state: State, input: ControlInput, facts: Fact
 
 export function pauseEvent(state: State, pause: Pause): Event {
 	return { type: state.planning.hasTag("open") ? "planning.paused" : "plan.paused", pause };
+}
+
+export function budgetPause(state: State, detail: string): Event {
+	return pauseEvent(state, { reason: "budget", detail });
 }
 
 function pause(state: State, reason: Pause): Proposal {

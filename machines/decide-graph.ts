@@ -65,9 +65,7 @@ function proposeEdits(plan: Plan, input: Exclude<GraphInput, { type: "startTaskP
 			const { update, fingerprint, tree, failedSibling } = input;
 			if (update.status === "done" && failedSibling) return whyClaimIsEarly(failedSibling);
 			if (update.target === "task") return updateTask(plan, update, tree);
-			return update.target === "phase"
-				? updatePhase(plan, update, fingerprint)
-				: updateGoal(plan, update, fingerprint);
+			return update.target === "phase" ? updatePhase(plan, update, fingerprint) : updateGoal(plan, input);
 		}
 		case "requestAudit": {
 			const { audit, exactFingerprint, failedSibling } = input;
@@ -143,12 +141,16 @@ function differences(now: { subject: string; description: string; status: string
 	};
 }
 
-function updateGoal(plan: Plan, update: Update, fingerprint: string | undefined): Proposal {
+function updateGoal(
+	plan: Plan,
+	{ update, fingerprint, changedTests }: Extract<GraphInput, { type: "updatePlan" }>,
+): Proposal {
 	const { status, reason = "", summary = "", verification = "" } = update;
 	if (status === "done") {
 		return legal(plan, {
 			type: "plan.completed",
 			claim: { summary, verification },
+			...(changedTests?.length && { changedTests }),
 			...(fingerprint && { fingerprint }),
 		});
 	}

@@ -11,7 +11,7 @@ import { noSuchTask, whyIllegal } from "./plan-rules.ts";
 import { failedStep } from "./program.ts";
 import type { Files } from "./schemas.ts";
 import { evolve, isInFlight, type State } from "./state.ts";
-import { awaitedTask, stuckTask } from "./steps.ts";
+import { awaitedTask, hasLostWork, stuckTask } from "./steps.ts";
 
 type Override = Extract<ControlInput, { type: "retry" | "accept" | "skip" }>;
 
@@ -46,9 +46,12 @@ function isHeldByAudit({ execution }: State): boolean {
 export function verdictInTheWay(state: State): "checks" | "audit" | undefined {
 	const { context } = state.execution;
 	const isStuck = state.execution.matches({ paused: "stuck" }) || canReopen(state);
+	if (isStuck && hasLostWork(context)) return undefined;
 	if (isStuck && failedStep(context.program)?.effect.kind === "audit") return "audit";
 	const task = isStuck ? stuckTask(context) : taskById(context.plan, claimedTask(context.claim) ?? 0);
-	const isGone = isStuck ? task?.status !== "failed" || task.isRolledBack : isSettled(task);
+	const isGone = isStuck
+		? task?.status !== "failed" || task.isRolledBack
+		: isSettled(task) || task?.status === "blocked";
 	if (context.failedRound && !isGone) return "checks";
 	return isHeldByAudit(state) ? "audit" : undefined;
 }
@@ -61,7 +64,7 @@ function retry(state: State, edit: Edit | undefined, resumed: Event): Event[] {
 	// An ended program has no step left in which to mend what broke, so the step whose check fails is handed back.
 	const broken =
 		claim?.type === "program.ended" && failedRound ? tasksAtFault(context, failedRound).at(-1) : undefined;
-	return broken ? [{ type: "task.reopened", task: broken.id }, resumed] : [resumed];
+	return broken && !awaitedTask(context) ? [{ type: "task.reopened", task: broken.id }, resumed] : [resumed];
 }
 
 function accept(state: State, files: Files, resumed: Event): Proposal {
@@ -94,6 +97,9 @@ function skip(
 	if (context.plan.kind === "program") {
 		const atHand = execution.matches({ paused: "stuck" }) ? stuckTask(context) : awaitedTask(context);
 		if (task !== atHand) return `The program has gone past task ${id}. Only the step at hand can be skipped.`;
+		if (execution.matches({ paused: "stuck" }) && hasLostWork(context)) {
+			return `The work before task ${id} was rolled back with it, so it cannot be skipped. /waymark retry does both again.`;
+		}
 		const names = task.isRepair ? [] : (task.step?.outputs ?? []).map(({ name }) => name);
 		if (names.length > 0) return `Task ${id} cannot be skipped: the program needs its outputs (${names.join(", ")}).`;
 	}

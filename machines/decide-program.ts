@@ -4,7 +4,7 @@ import type { Event, EventOf } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
 import type { Facts, ProgramInput, Proposal, ToolFacts } from "./inputs.ts";
 import { isSettled, MAX_TASKS } from "./plan.ts";
-import { NEEDS_USER_RUN, resultSize, rollbackMustAsk } from "./program.ts";
+import { closingAudit, NEEDS_USER_RUN, resultSize, rollbackMustAsk } from "./program.ts";
 import { earlierTask, repeatsEarlier } from "./program-edits.ts";
 import type { Pause, TaskSpec } from "./schemas.ts";
 import { explainToUser, scopeStep, toolProblem } from "./scope.ts";
@@ -24,11 +24,10 @@ export function proposeForProgram(context: Execution, input: ProgramInput, facts
 		case "beginEffect":
 			return beginEffect(context, input.intent, input.consented);
 		case "settleEffect": {
-			const { index, effect, round, audit, rolledBackTo } = input;
+			const { index, effect, round, audit } = input;
 			const found = {
 				...(round && { round }),
 				...(audit && { audit }),
-				...(rolledBackTo !== undefined && { rolledBackTo }),
 			};
 			return settleEffect(context, { type: "effect.settled", index, effect, ...found });
 		}
@@ -63,7 +62,7 @@ function settleEffect(context: Execution, event: EventOf<"effect.settled">): Eve
 	return [event];
 }
 
-function requestStep(context: Execution, input: InputOf<"requestStep">, { freshId }: Facts): Proposal {
+function requestStep(context: Execution, input: InputOf<"requestStep">, { freshId, overBudget }: Facts): Proposal {
 	const { task } = input;
 	const { step } = task;
 	const { plan, program } = context;
@@ -85,13 +84,16 @@ function requestStep(context: Execution, input: InputOf<"requestStep">, { freshI
 	const earlier = known ? undefined : earlierTask(program, task);
 	const added: Event[] = known ? [] : [{ type: "task.added", task: { ...task, step: { ...step, key: freshId } } }];
 	if (earlier) added.push({ type: "task.reused", task: id, from: earlier.id });
-	return isSettled(earlier) ? added : startStep(context, { ...task, id }, input, added);
+	if (isSettled(earlier)) return added;
+	return overBudget
+		? [{ type: "plan.paused", pause: { reason: "budget", detail: overBudget } }]
+		: startStep(context, { ...task, id }, input, added);
 }
 
 function startStep(context: Execution, task: TaskSpec & { id: number }, facts: ToolFacts, added: Event[]): Event[] {
 	const pause = whyStepMustWait(context, task, facts);
 	if (pause) return [{ type: "plan.paused", pause }];
-	const scoped = scopeStep(context, task.step?.tools ?? [], facts.tools, facts.cheapToRedeclare);
+	const scoped = scopeStep(context, task.step?.tools ?? [], facts);
 	return [...scoped, ...added, { type: "task.started", task: task.id, ...(facts.tree && { tree: facts.tree }) }];
 }
 
@@ -132,23 +134,43 @@ function askAboutChecks(checks: string[]): Pause | undefined {
 
 function endProgram(context: Execution, { ending, text, closing }: InputOf<"endProgram">, facts: Facts): Event[] {
 	const { plan, program } = context;
-	const ended = { type: "program.ended" as const, ending, text, attended: facts.attended && !program.byModel };
+	const tests = closing?.changedTests.length ? { changedTests: closing.changedTests } : {};
+	const ended = {
+		type: "program.ended" as const,
+		ending,
+		text,
+		attended: facts.attended && !program.byModel,
+		...tests,
+	};
 	if (ending !== "answered") return [ended];
 	const repair = plan.tasks.find(({ isRepair }) => isRepair);
 	if (repair && closing) return startStep(context, repair, closing, []);
+	const { tree, fingerprint, stamp } = closing?.files ?? {};
+	if (
+		tree &&
+		closingAudit(program) !== undefined &&
+		!plan.audit?.acceptedByUser &&
+		plan.audit?.fingerprint !== fingerprint
+	) {
+		const detail = "The files changed after the audit approved them. Going on audits them again.";
+		return [{ type: "audit.reopened" }, { type: "plan.paused", pause: { reason: "audit", detail } }];
+	}
 	// No turn is under way, so there is no bash tool for a check to go through.
-	const { commands } = demandsOf(plan, ended, closing?.stamp);
+	const { commands } = demandsOf(plan, ended, stamp);
 	const pause = askAboutChecks(commands.filter((command) => !isApproved(plan, command)));
 	return [pause ? { type: "plan.paused", pause } : checked(plan, ended)];
 }
 
 function beginRollback({ program }: Execution, { checkpoint, from, to, consented }: InputOf<"beginRollback">): Event[] {
+	const rolledBack: Event = { type: "program.rolledBack", checkpoint };
+	if (!from) return [rolledBack];
 	if (rollbackMustAsk(program, checkpoint) && !consented && !program.redo) {
 		const detail =
 			"The program wants to roll the files back, and some of them changed while it was not working (--no-redo keeps the files).";
 		return [{ type: "plan.paused", pause: { reason: "approval", detail, flag: "--yes", rollback: true } }];
 	}
 	return [
+		rolledBack,
 		{ type: "restore.began", restore: { cause: "rollback", from, to } },
 		{ type: "workspace.seen", tree: to, isForeign: false },
 	];

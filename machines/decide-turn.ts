@@ -6,7 +6,7 @@ import { readOutputs } from "./outputs.ts";
 import { currentTask } from "./plan.ts";
 import { scopeStep } from "./scope.ts";
 import { isModelsTurn, type State } from "./state.ts";
-import { stuckTask } from "./steps.ts";
+import { hasLostWork, stuckTask } from "./steps.ts";
 
 /** The conversation keeps the whole message; this much of it survives a compaction. */
 const MAX_GUIDANCE_LENGTH = 2000;
@@ -67,10 +67,11 @@ function hearUser(state: State, input: Extract<TurnInput, { type: "hearUser" }>,
 		return revives ? [{ type: "plan.resumed", attempt: facts.freshId, grants: [], inTurn: true }, spoke] : [];
 	}
 	const task = state.execution.matches({ paused: "stuck" }) ? stuckTask(context) : currentTask(plan);
-	if (pause?.reason !== "blocked" || !task?.step || whyStepMustWait(context, task, input)) return [];
+	if (pause?.reason !== "blocked" || hasLostWork(context) || !task?.step || whyStepMustWait(context, task, input))
+		return [];
 	return [
 		{ type: "plan.resumed", attempt: facts.freshId, grants: [] },
-		...scopeStep(context, task.step.tools, input.tools, input.cheapToRedeclare),
+		...scopeStep(context, task.step.tools, input),
 		{ type: "task.started", task: task.id, inTurn: true },
 		spoke,
 	];

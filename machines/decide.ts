@@ -1,14 +1,17 @@
 import type { Action } from "./actions.ts";
-import { pauseEvent, proposeForControl } from "./decide-control.ts";
+import { firstBudget } from "./budget.ts";
+import { budgetPause, pauseEvent, proposeForControl } from "./decide-control.ts";
 import { proposeForGraph } from "./decide-graph.ts";
+import { proposeForHandoff } from "./decide-handoff.ts";
 import { proposeForLateResult } from "./decide-late.ts";
 import { proposeForPlanning } from "./decide-planning.ts";
 import { proposeForTurn } from "./decide-turn.ts";
+import { followPlan } from "./escalation.ts";
 import type { Event } from "./events.ts";
 import type { Facts, Input, Proposal } from "./inputs.ts";
 import { damageToReport, type Fold, JOURNAL_FORMAT, type JournalEntry } from "./journal.ts";
 import type { Pause } from "./schemas.ts";
-import { beginsPlan, evolve, isInFlight, type State } from "./state.ts";
+import { beginsPlan, type Evolved, evolve, isInFlight, type State } from "./state.ts";
 
 export type Decision =
 	| { readonly refusal: string }
@@ -43,20 +46,36 @@ export function decide(fold: Fold, input: Input, facts: Facts): Decision {
 	if (damage && !acceptsDamage && !events.some(beginsPlan)) {
 		return events.length === 0 ? { actions: [] } : { refusal: `${damage} Use /waymark resume or /waymark cancel.` };
 	}
-	if (state.undo.matches("restoring") && events.some(startsWork)) {
-		return { refusal: "The files are only partly restored. Finish that with /waymark resume." };
-	}
-	const next = evolve(state, events);
+	const next = withConsequences(state, events, facts);
 	if (!next) return { refusal: "The plan has moved on. See /waymark status." };
 
-	const recorded = [...unrecordedPause(fold, facts.live), ...events];
+	if (state.undo.matches("restoring") && !isInFlight(state) && isInFlight(next.state)) {
+		return { refusal: "The files are only partly restored. Finish that with /waymark resume." };
+	}
+
+	const recorded = [...unrecordedPause(fold, facts.live), ...next.events];
 	if (fold.damage && (damage || recorded.length > 0)) recorded.unshift({ type: "journal.restarted", after: fold.seq });
 	if (recorded.length === 0) return { actions: [] };
 	return { entry: { format: JOURNAL_FORMAT, seq: fold.seq + 1, events: recorded }, actions: next.actions };
 }
 
-function startsWork(event: Event): boolean {
-	return beginsPlan(event) || event.type === "plan.resumed" || event.type === "task.skipped";
+/** The budget and the handoff bear on every kind of plan, so they have their say here, in the same decision. */
+function withConsequences(state: State, events: Event[], facts: Facts): (Evolved & { events: Event[] }) | undefined {
+	const planned = evolve(state, events);
+	if (!planned) return undefined;
+	const { overBudget } = facts;
+	const isHalted =
+		overBudget && !events.some(beginsPlan) && planned.actions.some(asksModel) && isInFlight(planned.state);
+	const further = isHalted
+		? [budgetPause(planned.state, overBudget)]
+		: [...firstBudget(state, events, facts.standingCap), ...followPlan(planned.state, events)];
+	const next = evolve(planned.state, further);
+	const actions = planned.actions.filter((action) => !(isHalted && asksModel(action)));
+	return next && { state: next.state, events: [...events, ...further], actions: [...next.actions, ...actions] };
+}
+
+function asksModel({ type }: Action): boolean {
+	return ["promptPlanner", "remindPlanner", "promptStep", "nudge", "promptPlan", "continuePlan"].includes(type);
 }
 
 function propose(state: State, input: Input, facts: Facts): Proposal {
@@ -81,6 +100,13 @@ function propose(state: State, input: Input, facts: Facts): Proposal {
 		case "hearUser":
 		case "noteOtherTurn":
 			return proposeForTurn(state, input, facts);
+		case "arm":
+		case "disarm":
+		case "retarget":
+		case "chooseModel":
+		case "beginRun":
+		case "endTurn":
+			return proposeForHandoff(state, input);
 		default:
 			return "attempt" in input ? proposeForLateResult(state, input, facts) : proposeForControl(state, input, facts);
 	}

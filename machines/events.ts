@@ -1,6 +1,7 @@
 import { type Static, type TLiteral, type TObject, type TProperties, Type } from "typebox";
 import { Claim, Contract, Criterion, Finding, GoalProposal, PhaseSpec } from "./contract.ts";
 import {
+	Cap,
 	Count,
 	Draft,
 	EffectRecord,
@@ -15,6 +16,7 @@ import {
 	ProviderFailure,
 	Restore,
 	Round,
+	Selection,
 	StepTrace,
 	TaskChange,
 	TaskSpec,
@@ -77,12 +79,17 @@ const CLAIMS = [
 		tree,
 	}),
 	event("audit.started", { phase: Type.Optional(Id), claim: Type.Optional(Claim) }),
-	event("plan.completed", { claim: Claim, fingerprint: Type.Optional(Type.String()) }),
+	event("plan.completed", {
+		claim: Claim,
+		fingerprint: Type.Optional(Type.String()),
+		changedTests: Type.Optional(Names),
+	}),
 	event("program.ended", {
 		ending: Type.Enum(["answered", "failed", "crashed"]),
 		text: Type.String(),
 		/** Someone is there to be asked. */
 		attended: Type.Boolean(),
+		changedTests: Type.Optional(Names),
 	}),
 ] as const;
 const WorkClaim = Type.Union([...CLAIMS]);
@@ -177,9 +184,9 @@ const ExecutionEvent = Type.Union([
 		audit: Type.Optional(
 			Type.Object({ criteria: Type.Array(Criterion), findings: Type.Array(Finding), model: Type.String() }),
 		),
-		/** The effect that took the checkpoint to which the files went back. */
-		rolledBackTo: Type.Optional(Count),
 	}),
+	/** `checkpoint` is the effect that took it. */
+	event("program.rolledBack", { checkpoint: Count }),
 	event("effect.reused", { index: Count }),
 	event("program.printed", { lines: Names }),
 ]);
@@ -188,9 +195,48 @@ export type ExecutionEvent = Static<typeof ExecutionEvent>;
 const UndoEvent = Type.Union([event("restore.began", { restore: Restore }), event("restore.ended", {})]);
 export type UndoEvent = Static<typeof UndoEvent>;
 
+const HandoffEvent = Type.Union([
+	/** `isPinned`: the target came from a flag, so the settings cannot change it. */
+	event("handoff.armed", {
+		by: Type.Enum(["command", "flag", "settings"]),
+		planner: Selection,
+		target: Selection,
+		isPinned: Type.Boolean(),
+	}),
+	event("handoff.rearmed", {}),
+	event("handoff.retargeted", { target: Selection }),
+	event("handoff.nudged", {}),
+	event("handoff.pushed", {}),
+	event("handoff.worked", {}),
+	event("handoff.opened", {}),
+	event("handoff.switched", {}),
+	/** `work` names the task, or the phase or goal under audit. */
+	event("handoff.escalated", { work: Type.String(), why: Type.String() }),
+	event("handoff.returned", {}),
+	event("handoff.overridden", { selection: Selection }),
+	event("handoff.stopped", { why: Type.String() }),
+]);
+export type HandoffEvent = Static<typeof HandoffEvent>;
+
+/** With no `plan`, it is for the next one. */
+const BudgetSet = event("budget.set", { cap: Cap, plan: Type.Optional(Type.String()) });
+
 /** Folding goes on from the sound entry `after`, past whatever damage follows it. */
 const JournalRestarted = event("journal.restarted", { after: Count });
 
-export const EVENT_SCHEMAS = [...PlanningEvent.anyOf, ...ExecutionEvent.anyOf, ...UndoEvent.anyOf, JournalRestarted];
-export type Event = PlanningEvent | ExecutionEvent | UndoEvent | Static<typeof JournalRestarted>;
+export const EVENT_SCHEMAS = [
+	...PlanningEvent.anyOf,
+	...ExecutionEvent.anyOf,
+	...UndoEvent.anyOf,
+	...HandoffEvent.anyOf,
+	BudgetSet,
+	JournalRestarted,
+];
+export type Event =
+	| PlanningEvent
+	| ExecutionEvent
+	| UndoEvent
+	| HandoffEvent
+	| Static<typeof BudgetSet>
+	| Static<typeof JournalRestarted>;
 export type EventOf<Name extends Event["type"]> = Extract<Event, { type: Name }>;

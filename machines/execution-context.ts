@@ -1,7 +1,7 @@
 import { type Breakers, FRESH_BREAKERS, noteTree, rearm } from "./breakers.ts";
 import type { EventOf, WorkClaim } from "./events.ts";
 import type { Outage } from "./outage.ts";
-import { addTasks, changeTask, currentTask, isSameWork, NO_PLAN, type Plan, type Task, union } from "./plan.ts";
+import { addTasks, isSameWork, NO_PLAN, type Plan, type Task, union } from "./plan.ts";
 import { approveTools, NO_PROGRAM, type Program } from "./program.ts";
 import type { Intent, Pause, Round } from "./schemas.ts";
 
@@ -23,6 +23,8 @@ export interface Execution {
 	readonly breakers: Breakers;
 	/** Checkpoints: when the plan began, when the current task did, and when protected files were last in order. */
 	readonly trees: Readonly<Partial<Record<"atStart" | "atTask" | "trusted", string | undefined>>>;
+	/** What `trusted` was at each of a program's checkpoints. */
+	readonly trustedAt?: Readonly<Record<number, string | undefined>>;
 	/** The last claim that had to be checked, and what stands against it. */
 	readonly claim?: WorkClaim | undefined;
 	readonly failedRound?: Round | undefined;
@@ -99,6 +101,9 @@ export function noteIntent(context: Execution, intent: Intent): Execution {
 
 /** No task of a closed plan is still in progress. */
 export function close(context: Execution, openTaskBecomes: "pending" | "failed"): Execution {
-	const plan = changeTask(context.plan, currentTask(context.plan), { status: openTaskBecomes });
+	const tasks = context.plan.tasks.map((task) =>
+		task.status === "in_progress" ? { ...task, status: openTaskBecomes } : task,
+	);
+	const plan = { ...context.plan, tasks };
 	return { ...context, plan, pause: undefined, outage: undefined };
 }

@@ -44,8 +44,8 @@ export const choosing = machine.createStateConfig({
 		"plan.completed": {
 			guard: "isLegal",
 			target: "#done",
-			actions: assign(({ context, event: { claim } }) => ({
-				plan: { ...context.plan, claim },
+			actions: assign(({ context, event: { claim, changedTests = [] } }) => ({
+				plan: { ...context.plan, claim, changedTests },
 				result: claim.summary,
 			})),
 		},

@@ -4,7 +4,15 @@ import { MAX_EMPTY_REPLIES, machine } from "./execution-setup.ts";
 import { addTasks } from "./plan.ts";
 import { addOutputs } from "./program.ts";
 import { reuseEffect, reuseTask } from "./program-edits.ts";
-import { endWithReply, reportTask, settleEffect, startTask, stepOccasion } from "./steps.ts";
+import {
+	dropClosingAudit,
+	endWithReply,
+	reportTask,
+	rollBack,
+	settleEffect,
+	startTask,
+	stepOccasion,
+} from "./steps.ts";
 
 /** The engine computes, or waits for a model call. */
 export const evaluating = machine.createStateConfig({
@@ -39,6 +47,8 @@ export const evaluating = machine.createStateConfig({
 			actions: [assign(({ context, event }) => reportTask(context, event)), "syncJournal"],
 		},
 		"checks.started": { target: "checking", actions: { type: "noteClaim", params: ({ event }) => event.claim } },
+		"program.rolledBack": { actions: assign(({ context, event }) => rollBack(context, event.checkpoint)) },
+		"audit.reopened": { actions: assign(({ context }) => dropClosingAudit(context)) },
 		"program.printed": {
 			actions: assign({ program: ({ context, event }) => addOutputs(context.program, event.lines) }),
 		},
@@ -74,7 +84,10 @@ export const evaluating = machine.createStateConfig({
 			{
 				guard: "programAnswered",
 				target: "#done",
-				actions: { type: "noteResult", params: ({ event }) => event.text },
+				actions: [
+					{ type: "noteResult", params: ({ event }) => event.text },
+					assign({ plan: ({ context, event: { changedTests = [] } }) => ({ ...context.plan, changedTests }) }),
+				],
 			},
 			{
 				guard: "userCanRescue",

@@ -8,7 +8,7 @@ import {
 	MAX_VOIDED_APPROVALS,
 } from "./breakers.ts";
 import { failedAttempts } from "./check-records.ts";
-import { hasPassed, needsChecks } from "./checks.ts";
+import { claimedTask, hasPassed, needsChecks } from "./checks.ts";
 import type { ExecutionEvent, WorkClaim } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
 import { extendOutage, isWorthWaitingOut } from "./outage.ts";
@@ -41,7 +41,10 @@ export const machine = setup({
 		),
 		notePause: assign({ pause: (_, pause: Pause) => pause }),
 		noteTurn: assign({ turn: ({ context }, change: Partial<Execution["turn"]>) => ({ ...context.turn, ...change }) }),
-		noteClaim: assign({ claim: (_, claim: WorkClaim) => claim }),
+		noteClaim: assign(({ context }, claim: WorkClaim) => {
+			const isSameWork = claim.type === context.claim?.type && claimedTask(claim) === claimedTask(context.claim);
+			return { claim, failedRound: isSameWork ? context.failedRound : undefined };
+		}),
 		noteResult: assign({ result: (_, result: string) => result }),
 		keepGuidance: assign({
 			plan: ({ context }, text: string) => ({ ...context.plan, guidance: [...context.plan.guidance, text] }),

@@ -28,7 +28,7 @@ function dropped({ context: { plan }, event }: { context: Execution; event: Exec
 
 function whyStuck({ context }: { context: Execution }): Pause {
 	const failure = failedStep(context.program);
-	const cause = stuckTask(context)?.status === "failed" ? "checks" : "blocked";
+	const cause = stuckTask(context)?.status === "failed" && context.failedRound ? "checks" : "blocked";
 	return { reason: failure?.effect.kind === "audit" ? "audit" : cause, detail: failure?.reason ?? "" };
 }
 

@@ -1,6 +1,7 @@
 import type { GoalProposal } from "./contract.ts";
 import type { Event, EventOf } from "./events.ts";
 import type {
+	Cap,
 	Draft,
 	Files,
 	Grants,
@@ -10,6 +11,7 @@ import type {
 	ProviderFailure,
 	Restore,
 	Round,
+	Selection,
 	Step,
 	StepTrace,
 	TaskChange,
@@ -26,11 +28,17 @@ export interface Facts {
 	readonly attended: boolean;
 	/** Unique to this decision. */
 	readonly freshId: string;
+	/** In words, if the open plan has spent its budget. */
+	readonly overBudget?: string | undefined;
+	/** The budget that the settings give a new plan. */
+	readonly standingCap?: Cap | undefined;
 }
 
 export interface ToolFacts {
 	readonly tools: readonly ToolFact[];
 	readonly cheapToRedeclare: boolean;
+	/** Outputs are masked, or are likely to be, so a step needs the tool that gets them back. */
+	readonly masks?: boolean;
 	/** The checkpoint from which a step would begin. */
 	readonly tree?: string | undefined;
 }
@@ -61,14 +69,15 @@ export type ProgramInput =
 	| ({ type: "settleEffect" } & Fields<"effect.settled">)
 	| { type: "reuseEffect"; index: number; hash: string }
 	| { type: "seeWorkspace"; tree: string; isAfterWork: boolean }
-	| { type: "beginRollback"; checkpoint: number; from: string; to: string; consented: boolean }
+	/** With no `from`, no file has to change. */
+	| { type: "beginRollback"; checkpoint: number; from: string | undefined; to: string; consented: boolean }
 	| { type: "print"; lines: string[] }
 	| {
 			type: "endProgram";
 			ending: EventOf<"program.ended">["ending"];
 			text: string;
-			/** Needed where there is something to check or repair. */
-			closing?: ToolFacts & { stamp: string | undefined };
+			/** Needed once the program has had a step or an audit. */
+			closing?: ToolFacts & { files: Files; changedTests: string[] };
 	  }
 	| { type: "diverge"; index: number };
 
@@ -123,6 +132,7 @@ export type GraphInput =
 			update: Update;
 			fingerprint: string | undefined;
 			tree?: string | undefined;
+			changedTests?: string[] | undefined;
 			failedSibling: string | undefined;
 	  }
 	| {
@@ -147,9 +157,29 @@ export type ControlInput =
 	| { type: "skip"; task: number; grants: Grants }
 	| { type: "abandon" }
 	| { type: "beginRestore"; restore: Restore }
-	| { type: "endRestore" };
+	| { type: "endRestore" }
+	| { type: "setBudget"; cap: Cap }
+	| { type: "requestModel" }
+	| { type: "detectLoop"; detail: string };
 
-export type Input = PlanningInput | LateInput | TurnInput | GraphInput | ControlInput;
+export interface TurnFacts {
+	readonly usedTools: boolean;
+	readonly listedTodos: boolean;
+	/** An edit or write was tried, or a command changed source files. */
+	readonly edited: boolean;
+	/** The model has a tool for a plan or a to-do list. */
+	readonly canList: boolean;
+}
+
+export type HandoffInput =
+	| { type: "arm"; terms: Fields<"handoff.armed"> }
+	| { type: "disarm"; why: string }
+	| { type: "retarget"; target: Selection }
+	| { type: "chooseModel"; selection: Selection }
+	| { type: "beginRun" }
+	| ({ type: "endTurn" } & TurnFacts);
+
+export type Input = PlanningInput | LateInput | TurnInput | GraphInput | ControlInput | HandoffInput;
 
 /** The events that an input would cause, or why it is refused and what to do instead. */
 export type Proposal = Event[] | string;

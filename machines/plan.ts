@@ -24,6 +24,8 @@ export interface Task extends TaskSpec {
 	/** A finished step, handed back because its checks failed at closing. Its program has its result already. */
 	readonly isRepair?: boolean;
 	readonly isRolledBack?: boolean;
+	/** It was done before the program was edited. */
+	readonly isKept?: boolean;
 }
 
 /** The latest result of one command. */

@@ -1,8 +1,8 @@
 import type { EventOf } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
 import { changeTask, isSettled, type Task, taskById } from "./plan.ts";
-import { addEffect, type Program } from "./program.ts";
-import type { TaskSpec } from "./schemas.ts";
+import { addEffect, type Program, rolledBackTo } from "./program.ts";
+import type { EffectRecord, TaskSpec } from "./schemas.ts";
 import { finishTask } from "./steps.ts";
 
 /** The edited program starts from its top, with what was done so far kept aside for it. */
@@ -11,25 +11,40 @@ export function editProgram(context: Execution, event: EventOf<"program.edited">
 	const { plan, program } = context;
 	const { earlier, effects, intent } = program;
 	const tasks = plan.tasks.map((task): Task => (task.isRepair ? { ...task, status: "done", isRepair: false } : task));
+	// An edit that follows another, before the first has caught up, still has all that the first one had.
+	const known = earlier?.repeated === effects.length && earlier.effects.length > 0 ? earlier.effects : effects;
+	const { audit: _audit, contract: _contract, ...unaudited } = plan;
 	return {
 		...context,
-		plan: { ...plan, ...terms, tasks: [] },
+		plan: { ...unaudited, ...terms, tasks: [] },
 		program: {
 			...program,
 			...edited,
 			effects: [],
 			outputs: [],
 			resultBytes: 0,
-			intent: intent?.index === effects.length ? intent : undefined,
+			intent: intent && intent.index >= known.length ? intent : undefined,
 			earlier: {
-				effects: earlier?.repeated === effects.length && earlier.effects.length > 0 ? earlier.effects : effects,
-				tasks: [...tasks, ...(earlier?.tasks ?? [])].map((task, at) => ({ ...task, id: at + 1 })),
+				effects: known.slice(0, firstUndone(known, program.rollingBackTo)),
+				tasks: [
+					...tasks,
+					...(earlier?.tasks ?? []).map((task) => (known === effects ? { ...task, isKept: true } : task)),
+				].map((task, at) => ({ ...task, id: at + 1 })),
 				repeated: 0,
+				audited: plan.audit
+					? { audit: plan.audit, ...(plan.contract && { contract: plan.contract }) }
+					: (earlier?.audited ?? {}),
 			},
+			rollingBackTo: undefined,
 		},
 		claim: undefined,
 		failedRound: undefined,
 	};
+}
+
+/** An edited program could take another way after a checkpoint, and then rely on work that is no longer in the files. */
+function firstUndone(effects: readonly EffectRecord[], pending = effects.length): number {
+	return effects.reduce((first, effect) => Math.min(first, rolledBackTo(effect) ?? first), pending);
 }
 
 /** Until an edited program first asks for something else, all its effects are answered as before. */
@@ -44,7 +59,8 @@ export function reuseEffect(context: Execution, index: number): Execution {
 	const task = program.earlier.tasks.find(({ step }) => step?.effect === index && step.hash === effect.hash);
 	const tasks = task ? [...plan.tasks, { ...task, id: plan.tasks.length + 1 }] : plan.tasks;
 	const earlier = { ...program.earlier, tasks: without(program, task), repeated: index + 1 };
-	return { ...context, plan: { ...plan, tasks }, program: { ...addEffect(program, effect), earlier } };
+	const audited = effect.kind === "audit" && program.earlier.audited;
+	return { ...context, plan: { ...plan, ...audited, tasks }, program: { ...addEffect(program, effect), earlier } };
 }
 
 /** A step from before the edit that is asked for in the same way: finished, or else begun. */
@@ -63,7 +79,7 @@ export function reuseTask(context: Execution, { task: id, from }: EventOf<"task.
 	const step = { ...task.step, ...(was.step?.key && { key: was.step.key }) };
 	const reused = {
 		...context,
-		plan: changeTask(plan, task, { ...was, id, subject: task.subject, step }),
+		plan: changeTask(plan, task, { ...was, id, subject: task.subject, step, isKept: isSettled(was) }),
 		program: { ...program, earlier: { ...program.earlier, tasks: without(program, was) } },
 	};
 	const kept = taskById(reused.plan, id);

@@ -1,5 +1,13 @@
-import type { Task } from "./plan.ts";
+import type { Plan, Task } from "./plan.ts";
 import type { EffectRecord, Intent, ProgramSpec, ToolStamp } from "./schemas.ts";
+
+/** What was done before the source was edited. Its first `repeated` effects have come again, and no others. */
+interface Earlier {
+	readonly effects: readonly EffectRecord[];
+	readonly tasks: readonly Task[];
+	readonly repeated: number;
+	readonly audited: Pick<Plan, "audit" | "contract">;
+}
 
 /** A DML program and what the host has answered it so far. */
 export interface Program extends ProgramSpec {
@@ -12,10 +20,9 @@ export interface Program extends ProgramSpec {
 	readonly redo?: boolean | undefined;
 	/** From its first checkpoint on: the files as it last saw them, and after how many effects others changed them. */
 	readonly watch?: { readonly tree: string; readonly disturbedAt: number };
-	/** What was done before the source was edited. Its first `repeated` effects have come again, and no others. */
-	readonly earlier?:
-		| { readonly effects: readonly EffectRecord[]; readonly tasks: readonly Task[]; readonly repeated: number }
-		| undefined;
+	readonly earlier?: Earlier | undefined;
+	/** The checkpoint of a rollback that has begun and not settled. */
+	readonly rollingBackTo?: number | undefined;
 }
 
 export const NEEDS_USER_RUN =
@@ -72,11 +79,18 @@ export interface FailedEffect {
 	readonly reason: string;
 }
 
-/** The program's last effect, if it failed. Rollbacks only clear up after one. */
+/** The index of the last step or model turn, which is what `pi_reject` rejects. */
+export function lastWork(effects: readonly EffectRecord[]): number {
+	return effects.findLastIndex(({ kind }) => kind === "step" || kind === "task");
+}
+
+/** The program's last effect, if it failed or was rejected. Rollbacks only clear up after one. */
 export function lastFailure({ effects }: Program): FailedEffect | undefined {
 	const index = effects.findLastIndex(({ kind }) => kind !== "rollback");
 	const effect = effects[index];
-	return effect && !effect.result.ok ? { index, effect, reason: effect.result.reason } : undefined;
+	if (!effect || effect.result.ok) return undefined;
+	const rejected = effect.kind === "reject" ? lastWork(effects) : index;
+	return { index: rejected < 0 ? index : rejected, effect: effects[rejected] ?? effect, reason: effect.result.reason };
 }
 
 /** The last failure, if it is a step or an audit that a second try could mend. */
@@ -84,6 +98,22 @@ export function failedStep(program: Program): FailedEffect | undefined {
 	const failure = lastFailure(program);
 	const kind = failure?.effect.kind;
 	return kind === "step" || kind === "audit" || (kind === "task" && isPlanFile(program)) ? failure : undefined;
+}
+
+export function rolledBackTo({ kind, result }: EffectRecord): number | undefined {
+	return kind === "rollback" && result.ok && typeof result.value === "number" ? result.value : undefined;
+}
+
+/** The checkpoint from which to try again, if the failure's rollback took earlier work with it. */
+export function lostWorkSince({ effects }: Program, failure: number): number | undefined {
+	const earliest = Math.min(failure, ...effects.slice(failure).flatMap((effect) => rolledBackTo(effect) ?? []));
+	return effects.slice(earliest, failure).some(({ kind }) => kind !== "checkpoint") ? earliest : undefined;
+}
+
+/** The last audit, if no step or command has followed it. */
+export function closingAudit({ effects }: Program): number | undefined {
+	const index = effects.findLastIndex(({ kind }) => kind !== "task" && kind !== "clock" && kind !== "input");
+	return effects[index]?.kind === "audit" && effects[index].result.ok ? index : undefined;
 }
 
 /** Someone else has changed files since that checkpoint, and a rollback would take their changes too. */

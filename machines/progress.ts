@@ -1,4 +1,5 @@
 import type { Task, TaskStatus } from "./plan.ts";
+import type { Program } from "./program.ts";
 import type { EffectRecord } from "./schemas.ts";
 import type { State } from "./state.ts";
 
@@ -17,8 +18,7 @@ export interface StepProgress {
  */
 export function stepProgress({ execution }: State): StepProgress[] {
 	const { plan, program } = execution.context;
-	const isAnnounced = program.outline.length > 0 && program.outline.every((step) => step.heading !== undefined);
-	if (!isAnnounced) return plan.tasks.map((task) => ({ title: task.subject, status: task.status, task }));
+	if (!isAnnounced(program)) return plan.tasks.map((task) => ({ title: task.subject, status: task.status, task }));
 
 	const reachedAfter = new Map(program.outputs.map((line) => [line.text, line.afterEffects]));
 	return program.outline.map(({ title, heading = "", executor }, at) => {
@@ -53,4 +53,17 @@ function tasksBefore(tasks: readonly Task[], effect: number): number {
 		else high = middle;
 	}
 	return low;
+}
+
+/** A program that does not announce its steps may be a loop, which is likely to go on for a while yet. */
+export function tasksLeft(state: State): number {
+	const { plan, program } = state.execution.context;
+	const open = stepProgress(state).filter(({ status }) => status === "pending" || status === "in_progress").length;
+	if (plan.kind !== "program" || isAnnounced(program)) return open;
+	const written = program.outline.length;
+	return written >= plan.tasks.length ? written - plan.tasks.length : Math.floor(plan.tasks.length / 2);
+}
+
+function isAnnounced({ outline }: Program): boolean {
+	return outline.length > 0 && outline.every((step) => step.heading !== undefined);
 }

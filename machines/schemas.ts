@@ -177,7 +177,7 @@ export const ProgramSpec = Type.Object({
 export type ProgramSpec = Static<typeof ProgramSpec>;
 
 export const EffectRecord = Type.Object({
-	kind: Type.Enum(["step", "task", "exec", "input", "file", "clock", "audit", "checkpoint", "rollback"]),
+	kind: Type.Enum(["step", "task", "exec", "input", "file", "clock", "audit", "checkpoint", "rollback", "reject"]),
 	hash: Type.String(),
 	label: Type.String(),
 	result: Type.Union([
@@ -216,3 +216,15 @@ export const Restore = Type.Object({
 	task: Type.Optional(Type.String()),
 });
 export type Restore = Static<typeof Restore>;
+
+/** `model` is `provider/id`. */
+export const Selection = Type.Object({
+	model: Type.String(),
+	thinking: Type.Enum(["off", "minimal", "low", "medium", "high", "xhigh", "max"]),
+});
+export type Selection = Static<typeof Selection>;
+
+const Amount = Type.Optional(Type.Number({ exclusiveMinimum: 0 }));
+/** A plan stops at whichever it reaches first. */
+export const Cap = Type.Object({ dollars: Amount, tokens: Amount, milliseconds: Amount });
+export type Cap = Static<typeof Cap>;

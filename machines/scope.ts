@@ -6,9 +6,10 @@ import { isInStep, type State } from "./state.ts";
 
 export const COMMIT_TOOL = "dc_plan_commit";
 export const REPORT_TOOL = "dc_step_report";
+export const READ_TOOL = "plan_read";
 export const PROPOSAL_TOOLS = ["phase_plan", "goal_plan"];
 export const AUDIT_TOOLS = ["phase_check", "goal_check"];
-const GRAPH_TOOLS = ["plan_create", "plan_read", "plan_update"];
+const GRAPH_TOOLS = ["plan_create", READ_TOOL, "plan_update"];
 /** Declared in ordinary chat, so that starting a Task Plan does not break the prompt cache. */
 const EVERYDAY_TOOLS = ["task_plan", ...GRAPH_TOOLS];
 
@@ -65,10 +66,10 @@ export function explainToUser(name: string, problem: ToolProblem): string {
  */
 export function scopeStep(
 	{ scope, program, plan }: Execution,
-	stepTools: readonly string[],
-	tools: readonly ToolFact[],
-	cheapToRedeclare: boolean,
+	ownTools: readonly string[],
+	{ tools, cheapToRedeclare, masks }: { tools: readonly ToolFact[]; cheapToRedeclare: boolean; masks?: boolean },
 ): Event[] {
+	const stepTools = masks ? [...ownTools, READ_TOOL] : ownTools;
 	const isCovered = plan.tasks.length > 0 && stepTools.every((name) => scope.declared.includes(name));
 	const widened = isCovered
 		? scope.declared
@@ -90,7 +91,7 @@ export function withheldTools(state: State): readonly string[] {
 export function offeredTools(state: State): readonly string[] {
 	const { planning, execution } = state;
 	if (planning.hasTag("plannersTurn")) return planning.context.goal ? PROPOSAL_TOOLS : [COMMIT_TOOL];
-	if (isInStep(state)) return [REPORT_TOOL];
+	if (isInStep(state)) return [REPORT_TOOL, ...execution.context.scope.declared.filter((name) => name === READ_TOOL)];
 	const { kind } = execution.context.plan;
 	if (!execution.hasTag("open") || kind === "program") return [];
 	return [...GRAPH_TOOLS, ...{ task: [], phase: ["goal_check"], goal: AUDIT_TOOLS }[kind]];
@@ -102,7 +103,7 @@ export function whyBlocked(state: State, tool: string): string | undefined {
 		return `${tool} is blocked while planning. Make the change part of the plan, and finish with ${offeredTools(state).join(" or ")}.`;
 	}
 	if (!isInStep(state)) return undefined;
-	const allowed = [...(currentTask(state.execution.context.plan)?.step?.tools ?? []), REPORT_TOOL];
+	const allowed = [...(currentTask(state.execution.context.plan)?.step?.tools ?? []), ...offeredTools(state)];
 	if (allowed.includes(tool)) return undefined;
 	return `${tool} is not among this step's tools (${allowed.join(", ")}). If the step needs it, report it as blocked.`;
 }

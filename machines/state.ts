@@ -1,15 +1,19 @@
-import { initialTransition, type SnapshotFrom, transition } from "xstate";
+import { type AnyMachineSnapshot, initialTransition, type SnapshotFrom, transition } from "xstate";
 import type { Action } from "./actions.ts";
-import type { Event, PlanningEvent, UndoEvent } from "./events.ts";
+import type { Event } from "./events.ts";
 import { execution } from "./execution.ts";
+import { handoff } from "./handoff.ts";
 import { planning } from "./planning.ts";
-import type { Pause } from "./schemas.ts";
+import type { Cap, Pause } from "./schemas.ts";
 import { undo } from "./undo.ts";
 
 export interface State {
 	readonly planning: SnapshotFrom<typeof planning>;
 	readonly execution: SnapshotFrom<typeof execution>;
 	readonly undo: SnapshotFrom<typeof undo>;
+	readonly handoff: SnapshotFrom<typeof handoff>;
+	/** The budget for the next plan. Once a plan has one it is read over all branches, as spend is. */
+	readonly nextCap?: Cap | undefined;
 }
 
 export interface Evolved {
@@ -21,6 +25,14 @@ export const INITIAL_STATE: State = {
 	planning: initialTransition(planning)[0],
 	execution: initialTransition(execution)[0],
 	undo: initialTransition(undo)[0],
+	handoff: initialTransition(handoff)[0],
+};
+
+/** By the first word of an event's name. All other events are the execution machine's. */
+const MACHINE_FOR: Readonly<Record<string, "planning" | "undo" | "handoff">> = {
+	planning: "planning",
+	restore: "undo",
+	handoff: "handoff",
 };
 
 /** A plan is being written or carried out, or is paused. */
@@ -46,6 +58,15 @@ export function isInStep({ execution }: State): boolean {
 	return checksStep || execution.matches({ active: "working" });
 }
 
+/** Starting a run resets the planning, so any planning there is came after the last run. */
+export function isAboutPlanning({ planning }: State): boolean {
+	return !planning.matches("idle");
+}
+
+export function currentPlanId(state: State): string {
+	return isAboutPlanning(state) ? state.planning.context.id : state.execution.context.plan.id;
+}
+
 export function currentPause({ planning, execution }: State): Pause | undefined {
 	return planning.matches("paused") ? planning.context.pause : execution.context.pause;
 }
@@ -69,31 +90,17 @@ export function evolve(from: State, events: readonly Event[]): Evolved | undefin
 
 function evolveOne(state: State, event: Event): Evolved | undefined {
 	if (event.type === "journal.restarted") return { state, actions: [] };
-	if (beginsPlan(event) && isOpen(state)) return undefined;
-	if (isPlanningEvent(event)) {
-		const before = event.type === "planning.started" ? INITIAL_STATE.planning : state.planning;
-		if (!before.can(event)) return undefined;
-		const [after, actions] = transition(planning, before, event);
-		return { state: { ...state, planning: after }, actions: actions.map(toAction) };
-	}
-	if (isUndoEvent(event)) {
-		if (!state.undo.can(event)) return undefined;
-		const [after, actions] = transition(undo, state.undo, event);
-		return { state: { ...state, undo: after }, actions: actions.map(toAction) };
-	}
-	const fresh = { planning: INITIAL_STATE.planning, execution: INITIAL_STATE.execution };
-	const before = event.type === "plan.started" ? { ...state, ...fresh } : state;
-	if (!before.execution.can(event)) return undefined;
-	const [after, actions] = transition(execution, before.execution, event);
-	return { state: { ...before, execution: after }, actions: actions.map(toAction) };
-}
-
-function isPlanningEvent(event: Event): event is PlanningEvent {
-	return event.type.startsWith("planning.");
-}
-
-function isUndoEvent(event: Event): event is UndoEvent {
-	return event.type.startsWith("restore.");
+	if (event.type === "budget.set")
+		return { state: { ...state, nextCap: event.plan ? undefined : event.cap }, actions: [] };
+	const name = MACHINE_FOR[event.type.slice(0, event.type.indexOf("."))] ?? "execution";
+	const before = beginsPlan(event)
+		? !isOpen(state) && { ...state, planning: INITIAL_STATE.planning, [name]: INITIAL_STATE[name] }
+		: state;
+	if (!before) return undefined;
+	const snapshot: AnyMachineSnapshot = before[name];
+	if (!snapshot.can(event)) return undefined;
+	const [after, actions] = transition(snapshot.machine, snapshot, event);
+	return { state: { ...before, [name]: after }, actions: actions.map(toAction) };
 }
 
 function toAction({ type, params }: { type: string; params: unknown }): Action {

@@ -2,8 +2,8 @@ import { assurance } from "./checks.ts";
 import { present } from "./decide.ts";
 import { damageToReport, type Fold } from "./journal.ts";
 import type { Plan, Task, TaskStatus } from "./plan.ts";
-import type { Pause, PlanKind } from "./schemas.ts";
-import { currentPause, type State } from "./state.ts";
+import type { Cap, Pause, PlanKind } from "./schemas.ts";
+import { currentPause, isAboutPlanning, type State } from "./state.ts";
 
 /** What `/waymark status --json` prints. Scripts depend on this shape. */
 export interface Status {
@@ -17,18 +17,11 @@ export interface Status {
 	readonly outputs: readonly string[];
 	readonly error: string;
 	readonly cost: number;
+	readonly costByModel?: Readonly<Record<string, { dollars: number; tokens: number }>>;
+	readonly budget?: Cap;
 }
 
 const PLANNER_GAVE_UP = "The planner stopped three times without committing a plan.";
-
-/** Starting a run resets the planning, so any planning there is came after the last run. */
-export function isAboutPlanning({ planning }: State): boolean {
-	return !planning.matches("idle");
-}
-
-export function currentPlanId(state: State): string {
-	return isAboutPlanning(state) ? state.planning.context.id : state.execution.context.plan.id;
-}
 
 export function lifecycle(state: State): Status["state"] {
 	const { planning, execution } = state;

@@ -4,8 +4,8 @@ import { contractOf } from "./contract.ts";
 import type { EventOf } from "./events.ts";
 import { type Execution, FRESH_TURN, markWorkspace, resume } from "./execution-context.ts";
 import { changeTask, currentTask, type Plan, revise, type Task, taskById } from "./plan.ts";
-import { conclude, recordAudit } from "./plan-edits.ts";
-import { addEffect, cutAt, failedStep } from "./program.ts";
+import { conclude, recordAudit, voidAudit } from "./plan-edits.ts";
+import { addEffect, closingAudit, cutAt, failedStep, lastFailure, lastWork, lostWorkSince } from "./program.ts";
 import type { EffectRecord } from "./schemas.ts";
 
 const SKIPPED = { status: "skipped", summary: "Skipped by the user." } as const;
@@ -67,36 +67,79 @@ export function endWithReply(context: Execution, status: Task["status"], reply: 
 }
 
 export function settleEffect(context: Execution, event: EventOf<"effect.settled">): Execution {
-	const { effect, round, audit, rolledBackTo } = event;
+	const { effect, round, audit } = event;
 	const plan = round ? noteResults(context.plan, round) : context.plan;
 	const settled = {
 		...context,
 		plan,
-		program: addEffect({ ...context.program, redo: undefined }, effect),
+		program: addEffect({ ...context.program, redo: undefined, rollingBackTo: undefined }, effect),
 		outage: undefined,
 	};
-	if (rolledBackTo !== undefined) return rollBack(settled, rolledBackTo);
+
+	if (effect.kind === "reject") return reject(settled);
+	if (effect.kind === "checkpoint")
+		return { ...settled, trustedAt: { ...context.trustedAt, [event.index]: context.trees.trusted } };
 	if (!audit) return settled;
 	const { criteria, findings, model } = audit;
 	const contract = contractOf(criteria);
-	return recordAudit({ ...settled, plan: { ...plan, contract } }, { result: conclude(findings), findings, model });
+	return recordAudit(
+		{ ...settled, plan: { ...plan, contract } },
+		{ result: conclude(findings), findings, model, fingerprint: round?.files.fingerprint ?? "" },
+	);
 }
 
-/** Work done since the checkpoint is gone from the files, so none of it stands or can be reused. */
-function rollBack(context: Execution, checkpoint: number): Execution {
+function reject(context: Execution): Execution {
 	const { plan, program } = context;
+	const task = plan.tasks.at(-1);
+	const summary = lastFailure(program)?.reason ?? "";
+	if (task?.step?.effect !== lastWork(program.effects)) return context;
+	return { ...context, plan: changeTask(plan, task, { status: "failed", summary }), failedRound: undefined };
+}
+
+/** No work since the checkpoint stands, or can be reused. That kept from before an edit is older, and still in the files. */
+export function rollBack(context: Execution, checkpoint: number): Execution {
+	const { plan, program, trees, trustedAt } = context;
 	const undone = (task: Task): Task =>
 		(task.step?.effect ?? 0) > checkpoint
-			? { ...task, status: task.status === "done" ? "failed" : task.status, isRolledBack: true }
+			? { ...task, status: task.status === "done" ? "failed" : task.status, isRolledBack: !task.isKept }
 			: task;
-	const earlier = checkpoint < (program.earlier?.repeated ?? 0) ? undefined : program.earlier;
-	return { ...context, plan: { ...plan, tasks: plan.tasks.map(undone) }, program: { ...program, earlier } };
+	const { earlier } = program;
+	// Steps that wait to be reused are gone too, if they were done after a checkpoint from before the edit.
+	const isOlder = ({ step, isKept }: Task): boolean =>
+		checkpoint >= (earlier?.repeated ?? 0) || isKept === true || (step?.effect ?? 0) < checkpoint;
+	return {
+		...context,
+		plan: { ...plan, tasks: plan.tasks.map(undone) },
+		program: {
+			...program,
+			rollingBackTo: checkpoint,
+			earlier: earlier && { ...earlier, tasks: earlier.tasks.filter(isOlder) },
+		},
+		trees: { ...trees, trusted: trustedAt?.[checkpoint] },
+	};
+}
+
+/** The failed step cannot be taken up alone, because the work before it has been rolled back too. */
+export function hasLostWork({ program }: Execution): boolean {
+	const failure = failedStep(program);
+	return failure !== undefined && lostWorkSince(program, failure.index) !== undefined;
 }
 
 export function reopenFailedStep(context: Execution): Execution {
-	const { index = context.program.effects.length } = failedStep(context.program) ?? {};
-	const plan = changeTask(context.plan, stuckTask(context), { status: "pending", isRolledBack: false });
-	return { ...context, plan, program: cutAt(context.program, index), result: "" };
+	const { plan, program } = context;
+	const { index = program.effects.length } = failedStep(program) ?? {};
+	const checkpoint = lostWorkSince(program, index);
+	const reopened =
+		checkpoint === undefined
+			? changeTask(plan, stuckTask(context), { status: "pending", isRolledBack: false })
+			: { ...plan, tasks: plan.tasks.filter(({ step }) => (step?.effect ?? 0) < checkpoint) };
+	return { ...context, plan: reopened, program: cutAt(program, checkpoint ?? index), result: "" };
+}
+
+/** The audit that was to close the program runs again when the replay gets there. */
+export function dropClosingAudit(context: Execution): Execution {
+	const { program } = context;
+	return { ...voidAudit(context), program: cutAt(program, closingAudit(program) ?? program.effects.length) };
 }
 
 /** The program is answered as if the audit had approved. */

@@ -16,8 +16,9 @@ import { Delivery } from "./host/delivery.ts";
 import { Headless } from "./host/headless.ts";
 import { Host } from "./host/host.ts";
 import { openBranch, watchLifecycle } from "./host/lifecycle.ts";
+import { Models } from "./host/models.ts";
 import type { Services } from "./host/services.ts";
-import { watchStepWork } from "./host/step-work.ts";
+import { Startup } from "./host/startup.ts";
 import { watchStops } from "./host/stops.ts";
 import { watchTurns } from "./host/turns.ts";
 import { watchVoices } from "./host/voices.ts";
@@ -27,8 +28,9 @@ import { showWidget } from "./ui/widget.ts";
 import { Workspace } from "./verify/workspace.ts";
 
 export interface Core {
-	open(reason: SessionStartEvent["reason"]): void;
-	noteInput(event: InputEvent): void;
+	open(event: SessionStartEvent): Promise<void>;
+	/** False if the input must not reach the model. */
+	noteInput(event: InputEvent): Promise<boolean>;
 	runCommand(name: CommandName, args: string, command: ExtensionCommandContext): Promise<void>;
 	runTool(name: ToolName, args: unknown, tool: ExtensionToolContext): Promise<ToolResult> | ToolResult;
 }
@@ -38,25 +40,36 @@ export function createCore(pi: ExtensionAPI, ctx: ExtensionContext): Core {
 	const host = new Host(pi, ctx, (action) => performAction(services, action));
 	const delivery = new Delivery(host);
 	const workspace = new Workspace(host);
+	const models = new Models(host);
+	const startup = new Startup({ host, models });
 	const services: Services = {
 		host,
 		delivery,
 		workspace,
+		models,
+		startup,
 		batch: watchBatches(host, workspace),
 		runner: new ProgramRunner({ host, workspace }),
 		headless: new Headless(host, delivery),
 	};
-	watchTurns(services);
 	watchStops(host, delivery);
 	watchLifecycle(services);
 	services.headless.followUserTurns();
 	shapeContext(host);
 	showWidget(host);
 	const noteInput = watchVoices(services);
-	watchStepWork(services);
+	// After the voices, which can start or resume a plan in the user's own turn.
+	watchTurns(services);
 	return {
-		open: (reason) => openBranch(services, reason),
-		noteInput,
+		async open(event) {
+			await startup.begin(event);
+			openBranch(services, event.reason);
+		},
+		async noteInput(event) {
+			noteInput(event);
+			if (event.source !== "extension") await startup.readSettings();
+			return startup.fault === undefined;
+		},
 		runCommand: (name, args, command) => runCommand(services, name, args, command),
 		runTool: (name, args, tool) => runTool(services, name, args, tool),
 	};

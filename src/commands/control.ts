@@ -1,6 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { isOpen } from "../../machines/state.ts";
-import { isAboutPlanning } from "../../machines/status.ts";
+import { isAboutPlanning, isOpen } from "../../machines/state.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
 import { lines } from "../text.ts";
@@ -23,6 +22,7 @@ export async function waymark(services: Services, args: string, command: Extensi
 	const parsed = parseArguments(typed, known ?? []);
 	const rest = parsed.words.filter((_, at) => at !== parsed.words.indexOf(verb));
 	const object = VERBS_WITH_OBJECT.includes(verb) && !rest[0]?.startsWith("--") ? rest.shift() : undefined;
+	if (verb === "budget") return (await import("./budget.ts")).budget(host, rest.join(" "));
 	const stray = known ? rest[0] : verb;
 	refuseIf(stray && `/waymark does not know "${stray}". Usage: ${usageOf("waymark")}`);
 	switch (verb) {
@@ -44,6 +44,8 @@ export async function waymark(services: Services, args: string, command: Extensi
 			return (await import("./report.ts")).report(services, object);
 		case "graph":
 			return (await import("./graph.ts")).graph(services, object);
+		case "config":
+			return (await import("./config.ts")).showConfig(host);
 		case "cancel":
 			return cancel(services);
 		case "log":

@@ -7,7 +7,7 @@ import type { Services } from "../host/services.ts";
 import { headline, lines, plainText } from "../text.ts";
 import { fitDialog } from "../ui/preview.ts";
 import { describeStanding } from "../ui/standing.ts";
-import { describeRestored, finishRestore, listRestore } from "../verify/undo.ts";
+import { describeRestored, finishRestore, howToUndo, listRestore, savedStates } from "../verify/undo.ts";
 import type { Arguments } from "./arguments.ts";
 import { type Reply, refuseIf, taskNumber } from "./handler.ts";
 
@@ -34,8 +34,8 @@ export async function rewind(
 	const whyBusy = (): string | false =>
 		(host.isLive || !host.ctx.isIdle()) && "pi is working. Stop it first, with Esc or /waymark pause.";
 	refuseIf(whyBusy());
-	refuseIf(flags.has("undo") && task && "Give either a task or --undo.");
-	const journey = flags.has("undo") ? undoing(host) : rewinding(host, taskNumber(task, "rewind"));
+
+	const journey = flags.has("undo") ? undoing(host, task) : rewinding(host, taskNumber(task, "rewind"));
 	const { to, entry } = journey;
 	const signal = host.momentSignal;
 	const seen = await workspace.tree();
@@ -66,11 +66,7 @@ export async function rewind(
 	const restored = await finishRestore(services);
 	return {
 		kind: "text",
-		text: lines(
-			restored && describeRestored(restored),
-			"Undo this with /waymark rewind --undo",
-			describeStanding(host),
-		),
+		text: lines(restored && describeRestored(restored), howToUndo(host), describeStanding(host)),
 	};
 }
 
@@ -85,14 +81,29 @@ function rewinding({ state, ctx }: Host, id: number): Journey {
 	return { cause: "rewind", task, question, command: `/waymark rewind ${id}`, to: leaf && tree, entry: leaf?.id };
 }
 
-function undoing({ state, ctx }: Host): Journey {
-	const { last } = state.undo.context;
-	if (!last) throw new Error("Nothing has been rewound or rolled back here, so there is nothing to undo.");
+function undoing(host: Host, number: string | undefined): Journey {
+	const { ctx } = host;
+	const saved = savedStates(host);
+	const last = number ? saved[Number(number) - 1] : saved.at(-1);
+	if (!last) {
+		const known = saved.map(({ cause, task }, at) => `${at + 1}. ${cause}${task ? ` to before ${task}` : ""}`);
+		throw new Error(
+			saved.length > 0
+				? lines("These can be undone:", ...known)
+				: "Nothing has been rewound or rolled back, so there is nothing to undo.",
+		);
+	}
 	// A fork does not hold the branch that was left.
 	const entry = last.leaf && ctx.sessionManager.getEntry(last.leaf)?.id;
 	const what = entry ? "the conversation, the plan and the files" : "the files";
-	const question = `Put ${what} back as they were before the last ${last.cause}?`;
-	return { cause: "undo", question, command: "/waymark rewind --undo", to: last.from, entry };
+	const question = `Put ${what} back as they were before ${number ? "that" : "the last"} ${last.cause}?`;
+	return {
+		cause: "undo",
+		question,
+		command: `/waymark rewind --undo ${number ?? saved.length}`,
+		to: last.from,
+		entry,
+	};
 }
 
 /** Gives the entry by which to come back. */

@@ -18,6 +18,7 @@ const HANDLERS: Record<CommandName, Handler> = {
 	"dc-tool": dcTool,
 	"dc-cancel": cancel,
 	dgoal,
+	prewalk: async (services, args) => (await import("./prewalk.ts")).prewalk(services, args),
 	waymark,
 };
 
@@ -28,9 +29,11 @@ export async function runCommand(
 	args: string,
 	command: ExtensionCommandContext,
 ): Promise<void> {
-	const { host, headless } = services;
+	const { host, headless, startup } = services;
 	const { hasUI } = host.ctx;
 	try {
+		if (startup.fault) return headless.refuse("Nothing was run.");
+		if (["dc-plan", "dc-run", "dgoal"].includes(name)) await startup.readSettings();
 		const reply = await HANDLERS[name](services, args, command);
 		if (host.isClosed) return;
 		if (reply.kind === "started") {

@@ -35,9 +35,15 @@ const commands = {
 		flags: GRANT_FLAGS,
 		verbs: { status: ["--json"], pause: [], resume: GRANT_FLAGS, clear: [], help: [] },
 	},
+	prewalk: {
+		synopsis: "[off|restart|status]",
+		description: "Plan on this model, and hand over to a cheaper one at the first edit",
+		flags: [],
+		verbs: { off: [], restart: [], status: [] },
+	},
 	waymark: {
 		synopsis:
-			"[status [--json]|pause|resume|cancel|retry|skip <task>|accept|rewind <task>|report [file]|graph [plan]|log]",
+			"[status [--json]|pause|resume|cancel|retry|skip <task>|accept|rewind <task>|budget <cap>|report [file]|graph [plan]|log|config]",
 		description: "Show or steer the current plan",
 		flags: ["--json"],
 		verbs: {
@@ -51,7 +57,9 @@ const commands = {
 			rewind: ["--yes", "--undo"],
 			report: [],
 			graph: [],
+			budget: [],
 			log: [],
+			config: [],
 		},
 	},
 } satisfies Record<string, Usage>;

@@ -87,7 +87,7 @@ function contextFor({ steps, index }: Place, instruction: string): string[] {
 }
 
 function reasoningGoals({ step, index }: Place, instruction: string): string[] {
-	const { outputs = [], checks = [] } = step;
+	const { outputs = [] } = step;
 	const summary = resultVariable(index);
 	const args = [
 		literal(reasoningStepTask(instruction, step.expectedResult)),
@@ -98,7 +98,6 @@ function reasoningGoals({ step, index }: Place, instruction: string): string[] {
 	return [
 		lines("task(", indent(args.join(",\n")), ")"),
 		...(fields.length > 0 ? [`${outputsVariable(index)} = _{${fields.join(", ")}}`] : []),
-		...checks.map(({ command }) => `exec(pi_check(${quoteString(command)}), _)`),
 	];
 }
 
@@ -113,12 +112,16 @@ function condition({ step, index }: Place, { output, op }: Condition): string[] 
 		? `member(${variable}_item, ${variable}), format(string(${variable}_text), "~w", [${variable}_item]), ${variable}_text == ${term}`
 		: `sub_string(${variable}, _, _, _, ${term})`;
 	const test = op === "contains" ? contains : isEquality || `${variable} ${COMPARISONS[op]} ${term}`;
-	const complaint = template([
-		`Step ${index + 1} needs ${output} ${op} ${JSON.stringify(value)}, and it is `,
-		variable,
-	]);
+	const complaint = `${quoteString(`${output} must be ${op} ${JSON.stringify(value)}, and is `)}, ${variable}`;
+	const why = `${resultVariable(index)}Fault`;
 	return [
 		`get_dict('${output}', ${outputsVariable(index)}, ${variable})`,
-		lines(`(   ${test}`, "->  true", `;   output(${complaint}), fail`, ")"),
+		lines(
+			`(   ${test}`,
+			"->  true",
+			`;   format(string(${why}), "~w~w", [${complaint}]),`,
+			`    exec(pi_reject(${why}), _)`,
+			")",
+		),
 	];
 }

@@ -11,6 +11,7 @@ import { hasPiSteps, preflight } from "./preflight.ts";
 import { readWorkspaceFile } from "./workspace-files.ts";
 
 const DIFF_CONTEXT_LINES = 2;
+const KEPT_WORK_STAYS = "A step that is kept from after the first change can no longer be rolled back.";
 
 /** The running program as its files now read, if that differs. A file that is gone is no edit. */
 export async function findEdit(
@@ -42,7 +43,13 @@ export async function findEdit(
 	};
 	return {
 		edit: { objective: title, description, program, approvedChecks: terms.checks, protect: terms.protect },
-		shown: [...differences, "", ...formatOutline(outline), ...formatTerms(outline, terms)],
+		shown: [
+			...formatOutline(outline),
+			...formatTerms(outline, terms),
+			...(terms.mayRollBack ? [KEPT_WORK_STAYS] : []),
+			"",
+			...differences,
+		],
 	};
 }
 

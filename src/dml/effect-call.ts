@@ -12,7 +12,7 @@ import type { Effect, EffectResult } from "./engine/types.ts";
 
 const MAX_LABEL_LENGTH = 80;
 
-type Found = Pick<EventOf<"effect.settled">, "round" | "audit" | "rolledBackTo">;
+type Found = Pick<EventOf<"effect.settled">, "round" | "audit">;
 
 /** One effect being performed, for one attempt. Its result goes to the journal, and reaches the engine from there. */
 export class EffectCall {
@@ -69,12 +69,21 @@ export class EffectCall {
 		if (question === "declined") return "declined";
 		const answer = question && host.ctx.hasUI ? await this.#ask(question, description, needs) : undefined;
 		if (!signal.aborted) await this.workspace.watch("beforeWork");
+		if (!signal.aborted) await this.#markStart();
 		if (signal.aborted) return "stopped";
 		// Esc is not enough to write off a command that may have run.
 		if (answer === "No" || (question === "grant" && host.ctx.hasUI && answer === undefined)) return "declined";
 		const intent = { index: this.effect.index, label: headline(description, MAX_LABEL_LENGTH), needs };
 		const refusal = host.dispatch({ type: "beginEffect", attempt, intent, consented: answer === "Yes" });
 		return refusal || signal.aborted ? "stopped" : "allowed";
+	}
+
+	/** Changed tests are judged against the files as they were before the program's first change, whatever makes it. */
+	async #markStart(): Promise<void> {
+		const { trees, program } = this.host.state.execution.context;
+		if (trees.atStart || !program.outline.some(({ executor }) => executor === "pi")) return;
+		this.workspace.mark();
+		await this.workspace.marked();
 	}
 
 	/** It opens unasked, while the user may be typing, so it starts on No. */

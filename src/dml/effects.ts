@@ -32,7 +32,8 @@ export async function performEffect(site: Site, effect: Effect, attempt: string,
 
 async function performTurn(call: EffectCall, request: TaskRequest): Promise<void> {
 	const { host, attempt, signal } = call;
-	if (call.lacksModel()) return;
+	host.dispatch({ type: "requestModel" });
+	if (signal.aborted || call.lacksModel()) return;
 	const outcome = await takeTurn(host, request, call.effect.index, signal);
 	if ("ok" in outcome) call.settle("task", `Task "${request.text}"`, outcome);
 	else if (!signal.aborted) host.dispatch({ type: "failModelCall", attempt, failure: outcome });

@@ -11,6 +11,7 @@ const PARAMETERS = {
 	ask_user: ["prompt"],
 	pi_check: ["command"],
 	pi_audit: ["criteria"],
+	pi_reject: ["reason"],
 	[STEP_OPERATION]: ["instruction", "tools", "expected", "skills"],
 };
 export type OperationName = keyof typeof PARAMETERS;

@@ -29,6 +29,11 @@ const OPERATIONS: Record<OperationName, (call: EffectCall, args: Arguments) => P
 	ask_user: askUser,
 	pi_check: async (call, args) => (await import("./verdicts.ts")).check(call, args),
 	pi_audit: async (call, args) => (await import("./verdicts.ts")).audit(call, args),
+	pi_reject: (call, { reason }) =>
+		call.settle("reject", "The step", {
+			ok: false,
+			reason: typeof reason === "string" ? reason : JSON.stringify(reason ?? ""),
+		}),
 	[STEP_OPERATION]: agentStep,
 };
 

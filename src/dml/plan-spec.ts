@@ -66,6 +66,9 @@ function branchingProblems(step: StepSpec): string[] {
 	const type = outputs.find(({ name }) => name === continueWhen?.output)?.type;
 	const problems = [
 		checks.some(({ command }) => !command.trim()) && "A check is blank.",
+		step.executor === "dml" &&
+			checks.length > 0 &&
+			'A "dml" step changes no files, so it has no checks. Put them on a "pi" step.',
 		alternatives.some((text) => !text.trim()) && "An alternative is blank.",
 		names.some((name) => !/^[a-z_]\w*$/i.test(name)) &&
 			"An output's name may have only letters, digits and underscores.",

@@ -1,13 +1,12 @@
 import { rollbackMustAsk } from "../../machines/program.ts";
 import { plainText } from "../text.ts";
 import { fitDialog } from "../ui/preview.ts";
-import { describeRestored, finishRestore, listRestore, touchedBy } from "../verify/undo.ts";
+import { describeRestored, finishRestore, howToUndo, listRestore, touchedBy } from "../verify/undo.ts";
 import type { EffectCall } from "./effect-call.ts";
 import type { RollbackRequest } from "./engine/types.ts";
 
 const LABEL = "with_rollback";
-const QUESTION =
-	"Files changed while the plan was not working. Roll them back too? /waymark rewind --undo can bring them back.";
+const QUESTION = "Files changed while the plan was not working. Roll them back too? That can be undone.";
 
 /** The two halves of `with_rollback/1`. */
 export async function performRollback(call: EffectCall, request: RollbackRequest): Promise<void> {
@@ -25,9 +24,8 @@ async function rollBack(call: EffectCall, checkpoint: number, from: string | und
 	const { host, workspace, attempt, signal } = call;
 	const { program } = host.state.execution.context;
 	const keepFiles = (): void => call.settle("rollback", LABEL, { ok: true, value: false });
-	const settle = (): Promise<void> =>
-		call.settleWork("rollback", LABEL, { ok: true, value: true }, { rolledBackTo: checkpoint });
-	if (program.redo === false) return keepFiles();
+	const settle = (): Promise<void> => call.settleWork("rollback", LABEL, { ok: true, value: checkpoint });
+	if (program.redo === false && program.rollingBackTo === undefined) return keepFiles();
 	const { kind, result } = program.effects[checkpoint] ?? {};
 	const to = kind === "checkpoint" && result?.ok ? (result.value as { tree: string }).tree : undefined;
 	const plan = from && to ? await workspace.checkpoints.planRestore(from, to) : undefined;
@@ -37,7 +35,10 @@ async function rollBack(call: EffectCall, checkpoint: number, from: string | und
 			"The files cannot be rolled back, because a checkpoint is missing. /waymark resume --no-redo goes on without that.";
 		return void host.dispatch({ type: "pause", pause: { reason: "blocked", detail } });
 	}
-	if (touchedBy(plan) === 0) return settle();
+	if (touchedBy(plan) === 0) {
+		host.dispatch({ type: "beginRollback", attempt, checkpoint, from: undefined, to, consented: false });
+		return settle();
+	}
 
 	const mustAsk = host.ctx.hasUI && rollbackMustAsk(program, checkpoint) && !program.redo;
 	const title = mustAsk && plainText(fitDialog(host, QUESTION, listRestore(plan)));
@@ -47,6 +48,6 @@ async function rollBack(call: EffectCall, checkpoint: number, from: string | und
 		host.dispatch({ type: "beginRollback", attempt, checkpoint, from, to, consented: answer === "Yes" });
 	const restored = await finishRestore(call);
 	if (!restored) return;
-	host.tell(`Rolled back. ${describeRestored(restored)}`);
+	host.tell(`Rolled back. ${describeRestored(restored)}\n${howToUndo(host)}`);
 	await settle();
 }

@@ -1,4 +1,3 @@
-import { needsChecks } from "../../machines/checks.ts";
 import { isPlanFile, lastFailure, type Program } from "../../machines/program.ts";
 import { repeatsEarlier } from "../../machines/program-edits.ts";
 import type { EffectRecord } from "../../machines/schemas.ts";
@@ -81,16 +80,15 @@ class ProgramRun {
 		const host = this.#host;
 		while (!this.signal.aborted) {
 			const { plan, program } = host.state.execution.context;
-			const claim = { type: "program.ended" as const, ...conclusion, attended: false };
-			const hasWork =
-				conclusion.ending === "answered" &&
-				(needsChecks(plan, claim) || plan.tasks.some(({ isRepair }) => isRepair));
+			const hasWork = conclusion.ending === "answered" && (plan.tasks.length > 0 || plan.contract !== undefined);
 			if (hasWork && !program.byModel) await host.untilIdle(this.signal);
-			const files = hasWork && !this.signal.aborted && (await this.#site.workspace.files());
+			const { workspace } = this.#site;
+			const found =
+				hasWork && !this.signal.aborted && (await Promise.all([workspace.files(), workspace.changedTests()]));
 			if (this.signal.aborted) return;
-			const closing = files && { closing: { stamp: files.stamp, ...toolFacts(host) } };
+			const closing = found && { closing: { files: found[0], changedTests: found[1], ...toolFacts(host) } };
 			host.demand({ type: "endProgram", attempt: this.#attempt, ...conclusion, ...closing });
-			if (hasWork) await (await import("../verify/round.ts")).conductChecks(this.#site, undefined);
+			if (!this.signal.aborted) await (await import("../verify/round.ts")).conductChecks(this.#site, undefined);
 			await this.#untilEvaluating();
 		}
 	}

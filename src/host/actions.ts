@@ -4,17 +4,19 @@ import { REPORT_TOOL } from "../../machines/scope.ts";
 import { listPrograms } from "../dml/library.ts";
 import { continuation, planPrompt } from "../prompts/plan.ts";
 import { plannerPrompt, plannerReminder, planningRules } from "../prompts/planner.ts";
+import { EXECUTOR_CHECKLIST, escalationBrief, PUSH_ON } from "../prompts/prewalk.ts";
 import { stepNudge, stepPrompt } from "../prompts/step.ts";
 import { announceDropped, announceResult, announceStanding } from "../ui/announce.ts";
 import { askApproval } from "../ui/approval.ts";
 import { describeOutage } from "../ui/standing.ts";
+import { NUDGE_MESSAGE } from "./entry-types.ts";
 import { isRegistered, knownTools, loadedSkills, modelLabel } from "./facts.ts";
 import type { Host } from "./host.ts";
 import type { Services } from "./services.ts";
 
 /** Carries out what a machine asked for. The decision is already in the journal. */
 export function performAction(services: Services, action: Action): void {
-	const { host, delivery, runner, workspace } = services;
+	const { host, delivery, runner, workspace, models } = services;
 	const { planning, execution } = host.state;
 	const changedFiles = (wasInterrupted: boolean): Promise<string[] | undefined> =>
 		workspace.changedSince(wasInterrupted ? execution.context.trees.atTask : undefined);
@@ -48,6 +50,23 @@ export function performAction(services: Services, action: Action): void {
 			return workspace.mark();
 		case "waitOutOutage":
 			return host.spawn(() => waitOutOutage(host));
+		case "selectModel":
+			return void models.reconcile();
+		case "nudgeToPlan":
+			return host.pi.sendMessage(
+				{ customType: NUDGE_MESSAGE, content: [], display: false },
+				host.ctx.signal ? { deliverAs: "steer" } : { deliverAs: "nextTurn" },
+			);
+		case "pushOn":
+			return delivery.nudge(PUSH_ON);
+		case "briefExecutor":
+			// The handoff may yet fail.
+			return host.spawn(async () => {
+				await models.settled;
+				if (host.state.handoff.matches("handedOver")) delivery.note(EXECUTOR_CHECKLIST);
+			});
+		case "briefPlanner":
+			return delivery.note(escalationBrief(action.params.why));
 		case "abortTurn":
 			return delivery.abortTurn();
 		case "syncJournal":
@@ -61,19 +80,20 @@ export function performAction(services: Services, action: Action): void {
 	}
 }
 
-function promptPlanner({ host, delivery }: Services, occasion: PlannerOccasion): void {
+function promptPlanner({ host, delivery, models }: Services, occasion: PlannerOccasion): void {
 	const { context } = host.state.planning;
 	const attended = host.ctx.hasUI;
-	if (occasion === "join") return delivery.nudge(planningRules(context, attended), "steer");
-	delivery.prompt(() =>
-		plannerPrompt(context, occasion, {
+	if (occasion === "join") return delivery.nudge(planningRules(context, attended));
+	delivery.prompt(async () => {
+		await models.settled;
+		return plannerPrompt(context, occasion, {
 			tools: knownTools(host),
 			skills: loadedSkills(host),
 			model: modelLabel(host),
 			programs: listPrograms(host.ctx.cwd),
 			attended,
-		}),
-	);
+		});
+	});
 }
 
 async function waitOutOutage(host: Host): Promise<void> {

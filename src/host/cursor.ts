@@ -1,9 +1,8 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { EMPTY_FOLD, type Fold, foldEntry, type JournalEntry, noteLostLine } from "../../machines/journal.ts";
 import { withheldTools } from "../../machines/scope.ts";
-import { isInFlight, type State } from "../../machines/state.ts";
-import { currentPlanId } from "../../machines/status.ts";
-import { isJournalEntry } from "./entry-types.ts";
+import { currentPlanId, isInFlight, type State } from "../../machines/state.ts";
+import { isJournalEntry, isMask } from "./entry-types.ts";
 import type { Ledger, Meter } from "./ledger.ts";
 
 /** What the session says at one entry. All of it can be read again from the entries. */
@@ -13,6 +12,7 @@ export interface Cursor {
 	/** What a step withheld when pi last saved the tool set. pi restores that narrow set, so these are owed. */
 	readonly owedTools: readonly string[];
 	readonly stateAtCompaction: State | undefined;
+	readonly hasMasks?: true;
 }
 
 const START: Cursor = { fold: EMPTY_FOLD, meter: undefined, owedTools: [], stateAtCompaction: undefined };
@@ -21,6 +21,7 @@ export function advance(cursor: Cursor, entry: SessionEntry, ledger: Ledger): Cu
 	if (isJournalEntry(entry)) return advanceJournal(cursor, entry, ledger);
 	const next = { ...cursor, meter: ledger.book(cursor.meter, entry) };
 	if (entry.type === "compaction") return { ...next, stateAtCompaction: cursor.fold.state };
+	if (isMask(entry)) return { ...next, hasMasks: true };
 	if (!savesToolSet(entry)) return next;
 	if (!cursor.fold.damage) return { ...next, owedTools: withheldTools(cursor.fold.state) };
 	// With the journal in doubt, what pi saw taken away is the best record of it.
@@ -30,6 +31,9 @@ export function advance(cursor: Cursor, entry: SessionEntry, ledger: Ledger): Cu
 function advanceJournal(cursor: Cursor, entry: CustomEntry, ledger: Ledger): Cursor {
 	const fold = foldEntry(cursor.fold, entry.id, entry.data);
 	if (fold.damage?.lostEntries) return { ...cursor, fold, meter: undefined };
+	for (const event of (entry.data as JournalEntry).events) {
+		if (event.type === "budget.set" && event.plan) ledger.of(event.plan).cap = event.cap;
+	}
 	if (cursor.meter && !recordsInterruption(entry.data as JournalEntry)) ledger.clock(cursor.meter, entry);
 	const stopped = cursor.meter && { planId: cursor.meter.planId };
 	const running = { planId: currentPlanId(fold.state), lastSeen: Date.parse(entry.timestamp) };

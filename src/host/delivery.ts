@@ -82,10 +82,21 @@ export class Delivery {
 		return true;
 	}
 
-	/** Words that only the model sees, for the run in progress. As a follow-up they keep it from settling. */
-	nudge(text: string, deliverAs: "followUp" | "steer" = "followUp"): void {
+	/** Words that only the model sees, for the run in progress. They keep it from settling. */
+	nudge(text: string): void {
 		if (this.#host.ctx.isIdle()) return;
-		this.#host.pi.sendMessage({ customType: GUIDANCE_MESSAGE, content: text, display: false }, { deliverAs });
+		this.#host.pi.sendMessage(
+			{ customType: GUIDANCE_MESSAGE, content: text, display: false },
+			{ deliverAs: "steer" },
+		);
+	}
+
+	/** Words that only the model sees, in its next request. They cause none. */
+	note(text: string): void {
+		this.#host.pi.sendMessage(
+			{ customType: GUIDANCE_MESSAGE, content: text, display: false },
+			{ triggerTurn: false },
+		);
 	}
 
 	abortTurn(): void {

@@ -1,13 +1,16 @@
 import { basename, isAbsolute } from "node:path";
 import { estimateTokens, type ToolInfo } from "@earendil-works/pi-coding-agent";
 import type { ToolFacts } from "../../machines/inputs.ts";
-import { type ToolFact, withheldTools } from "../../machines/scope.ts";
+import { READ_TOOL, type ToolFact, withheldTools } from "../../machines/scope.ts";
 import { shortHash } from "../hash.ts";
 import { OCCASIONAL_TOOLS } from "../tools/declarations.ts";
 import type { Host } from "./host.ts";
+import { isSwitchedOn } from "./settings.ts";
 
 /** About 32 kB. Below this, losing the prompt cache costs less than showing a step tools it may not use. */
 const SMALL_CONTEXT_TOKENS = 8192;
+
+const FEWEST_STEPS_TO_MASK = 5;
 
 export interface KnownTool extends ToolFact {
 	readonly description: string;
@@ -35,7 +38,30 @@ export function knownTools(host: Host): KnownTool[] {
 }
 
 export function toolFacts(host: Host): ToolFacts {
-	return { tools: knownTools(host), cheapToRedeclare: keepsPrefix(host) || hasSmallContext(host) };
+	return {
+		tools: knownTools(host),
+		cheapToRedeclare: keepsPrefix(host) || hasSmallContext(host),
+		masks: expectsMasks(host),
+	};
+}
+
+/** Adding the tool later would cost the prompt cache, so a plan that is long enough to mask has it from the start. */
+function expectsMasks(host: Host): boolean {
+	const { outline } = host.state.execution.context.program;
+	const isLong = outline.filter(({ executor }) => executor === "pi").length >= FEWEST_STEPS_TO_MASK;
+	return host.journal.cursor.hasMasks ?? (isLong && canMask(host));
+}
+
+export function canMask(host: Host): boolean {
+	return (
+		isRegistered(host, READ_TOOL) && isSwitchedOn(host.ctx, "maskFinishedTasks", (text) => host.tell(text, "error"))
+	);
+}
+
+/** The tool with which the model can write down a plan. */
+export function listTool(host: Host): string | undefined {
+	const callable = knownTools(host).filter(({ availability }) => availability !== "inactive");
+	return ["task_plan", "todo"].find((name) => callable.some((tool) => tool.name === name));
 }
 
 function keepsPrefix({ ctx }: Host): boolean {

@@ -1,21 +1,24 @@
 import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Action } from "../../machines/actions.ts";
+import { isSpent } from "../../machines/budget.ts";
 import { decide, present } from "../../machines/decide.ts";
 import type { Input } from "../../machines/inputs.ts";
 import { withheldTools } from "../../machines/scope.ts";
-import { isInFlight, type State } from "../../machines/state.ts";
-import { currentPlanId, type Status, statusOf } from "../../machines/status.ts";
+import { currentPlanId, isInFlight, type State } from "../../machines/state.ts";
+import { type Status, statusOf } from "../../machines/status.ts";
 import { errorMessage } from "../text.ts";
 import { OCCASIONAL_TOOLS, OWN_TOOLS } from "../tools/declarations.ts";
+import { formatCap } from "../ui/format.ts";
 import { type Level, tell } from "../ui/tell.ts";
 import { Journal } from "./journal.ts";
 import type { Spend } from "./ledger.ts";
-import { isSwitchedOn } from "./settings.ts";
+import { isSwitchedOn, standingCap } from "./settings.ts";
 import { reconcileTools } from "./tool-scope.ts";
 
 /** pi announces the end of a run, but not that of a branch summary, so waiting also looks now and then. */
 const POLL_MS = 100;
+const STARTING_INPUTS: readonly Input["type"][] = ["startPlanning", "startProgram", "startTaskPlan"];
 
 /** The loop between pi and the machines: decide, append, reconcile, act. It holds live handles and no protocol state. */
 export class Host {
@@ -47,7 +50,12 @@ export class Host {
 	}
 
 	get status(): Status {
-		return statusOf(this.journal.cursor.fold, this.isLive, this.spend.dollars);
+		const { dollars, byModel, cap = {} } = this.spend;
+		return {
+			...statusOf(this.journal.cursor.fold, this.isLive, dollars),
+			...(byModel.size > 0 && { costByModel: Object.fromEntries(byModel) }),
+			...(Object.keys(cap).length > 0 && { budget: cap }),
+		};
 	}
 
 	get spend(): Spend {
@@ -83,8 +91,15 @@ export class Host {
 		if (this.#closed) return "The session has ended.";
 		const { fold } = this.journal.cursor;
 		const withheld = withheldTools(this.state);
-		const facts = { live: this.isLive, attended: this.ctx.hasUI, freshId: randomUUID().slice(0, 8) };
-		const decision = decide(fold, input, facts);
+		const decision = decide(fold, input, {
+			live: this.isLive,
+			attended: this.ctx.hasUI,
+			freshId: randomUUID().slice(0, 8),
+			overBudget: isSpent(this.spend.cap, this.spend)
+				? `It has spent its budget of ${formatCap(this.spend.cap)}.`
+				: undefined,
+			standingCap: STARTING_INPUTS.includes(input.type) ? standingCap(this) : undefined,
+		});
 		if ("refusal" in decision) return decision.refusal;
 		if (!decision.entry) return undefined;
 

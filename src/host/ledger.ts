@@ -1,5 +1,6 @@
 import type { Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Cap } from "../../machines/schemas.ts";
 
 /** pi does not record which model wrote a summary, or worked inside a tool. */
 const UNNAMED_MODEL = "tools and summaries";
@@ -14,6 +15,8 @@ export interface Spend extends Cost {
 	byModel: ReadonlyMap<string, Readonly<Cost>>;
 	/** Time at work. Pauses and time with pi closed do not count. */
 	milliseconds: number;
+	/** The budget last set for the plan, on any branch. */
+	cap?: Cap;
 }
 
 /** Who pays for what comes next on a branch. */

@@ -1,24 +1,41 @@
 import type { SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import { damageToReport } from "../../machines/journal.ts";
+import type { Selection } from "../../machines/schemas.ts";
+import type { State } from "../../machines/state.ts";
 import { clip, visible } from "../text.ts";
 import { askApproval } from "../ui/approval.ts";
 import { describeStanding } from "../ui/standing.ts";
+import type { Host } from "./host.ts";
 import type { Services } from "./services.ts";
 
 export function watchLifecycle(services: Services): void {
-	const { host } = services;
+	const { host, models } = services;
+	let left: State["handoff"] | undefined;
 	// Before, so that no result lands on a branch that the user is leaving.
 	host.pi.on("session_before_tree", () => {
 		const wasLive = host.isLive;
+		left = host.state.handoff;
 		host.interrupt();
 		// The move may yet be called off.
 		if (wasLive) host.tell(describeStanding(host), "warning");
 	});
-	host.pi.on("session_tree", () => {
+	host.pi.on("session_tree", async () => {
 		host.journal.forgetReading();
+		// pi keeps the live model, which is right only if the user picked it.
+		if (left?.context.isUsersChoice) models.noteUsersChoice();
+		await models.reconcile(
+			left?.matches("handedOver") ? (recordedSelection(host) ?? left.context.terms?.planner) : undefined,
+		);
 		openBranch(services, "tree");
 	});
 	host.pi.on("session_shutdown", () => host.close());
+}
+
+function recordedSelection({ ctx }: Host): Selection | undefined {
+	const { model, thinkingLevel } = ctx.sessionManager.buildSessionProjection();
+	return model
+		? { model: `${model.provider}/${model.modelId}`, thinking: thinkingLevel as Selection["thinking"] }
+		: undefined;
 }
 
 /** Shows where the branch's plan stands. It writes nothing and spends nothing. */

@@ -14,7 +14,10 @@ interface RunActivity {
 }
 
 /** Stops a run that loops, and keeps count of what a run did. It looks at tool calls and never at prose. */
-export function watchLoops({ host, delivery, workspace }: Services): { endRun(): RunActivity } {
+export function watchLoops({ host, delivery, workspace }: Services): {
+	endTurn(turn: TurnEndEvent): Promise<void>;
+	endRun(): RunActivity;
+} {
 	let detector = new LoopDetector();
 	let watched = host.runSignal;
 	let activity: RunActivity = { usedTools: false, mayHaveWritten: false, wrote: false };
@@ -25,7 +28,7 @@ export function watchLoops({ host, delivery, workspace }: Services): { endRun():
 
 	// After a compaction the model has good reason to read things again.
 	host.pi.on("session_compact", startAfresh);
-	host.pi.on("turn_end", async (turn) => {
+	const endTurn = async (turn: TurnEndEvent): Promise<void> => {
 		if (!isModelsTurn(host.state) || delivery.isSending || turn.toolResults.length === 0) return;
 		const signal = host.runSignal;
 		if (signal !== watched) {
@@ -48,10 +51,14 @@ export function watchLoops({ host, delivery, workspace }: Services): { endRun():
 		const tree = detector.observe(exchanges) && (await workspace.tree());
 		if (tree) detector.noteState(tree);
 		const detail = detector.verdict;
-		if (detail && !signal.aborted) host.dispatch({ type: "pause", pause: { reason: "no_progress", detail } });
-	});
+		if (!detail || signal.aborted) return;
+		host.dispatch({ type: "detectLoop", detail });
+		// If the planner has taken over, it has not been looping.
+		startAfresh();
+	};
 
 	return {
+		endTurn,
 		endRun() {
 			const ended = activity;
 			activity = { usedTools: false, mayHaveWritten: false, wrote: false };

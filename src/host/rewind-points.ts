@@ -31,7 +31,7 @@ export function pointBefore(branch: readonly SessionEntry[], context: Execution,
 		all.findLastIndex(({ event }) => event.type === "plan.started" || event.type === "plan.replaced"),
 	);
 	if (plan.kind !== "program") return pointInGraph(branch, events, context, id);
-	if (!task && id === taskAtHand(context)) return { leaf: branch.at(-1), tree: trees.atTask };
+	if (!task && id === taskAtHand(context) && context.pause) return { leaf: branch.at(-1), tree: trees.atTask };
 	if (!task) throw new Error(noSuchTask(plan, id));
 	const added = events.find(({ event }) => event.type === "task.added" && event.task.step?.key === task.step?.key);
 	const started = events.find(({ at, event }) => at === added?.at && event.type === "task.started");

@@ -4,6 +4,8 @@ import type { Batch } from "./batch.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Headless } from "./headless.ts";
 import type { Host } from "./host.ts";
+import type { Models } from "./models.ts";
+import type { Startup } from "./startup.ts";
 
 /** The live parts of one session. */
 export interface Services {
@@ -13,6 +15,8 @@ export interface Services {
 	readonly runner: ProgramRunner;
 	readonly workspace: Workspace;
 	readonly headless: Headless;
+	readonly models: Models;
+	readonly startup: Startup;
 }
 
 /** The parts that work on files needs. */

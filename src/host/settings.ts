@@ -1,19 +1,31 @@
 import { join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { type Static, type TObject, Type } from "typebox";
+import { lowerCap } from "../../machines/budget.ts";
+import { type Cap, Selection } from "../../machines/schemas.ts";
 import { errorMessage, lines, plainText } from "../text.ts";
+import { CAP_FORMS, parseCap } from "./caps.ts";
 import { hasConsent, setConsent } from "./consent.ts";
 import { readSettings } from "./settings-file.ts";
 
 /** A file in pi's agent directory, which one in a trusted project's `.pi/` overrides by key. */
-interface Layered<Schema extends TObject> {
+export interface Layered<Schema extends TObject> {
 	readonly name: string;
 	readonly schema: Schema;
 	/** pi trusts a project unasked if `.pi/` holds only files like ours, so these wait for the user's own yes. */
 	needsConsent(key: string, value: unknown): boolean;
 }
 
-const DEFAULT_LIMITS = { maxAttempts: 3, checkTimeoutSeconds: 600 };
+interface Teller {
+	readonly ctx: ExtensionContext;
+	tell(text: string, level: "error"): void;
+}
+
+export const DEFAULT_LIMITS = {
+	maxAttempts: 3,
+	checkTimeoutSeconds: 600,
+	proposalSemanticReviewIdleTimeoutSeconds: 60,
+};
 const SWITCH = Type.Boolean({ description: "true or false" });
 const MODEL = Type.String({ pattern: "^[^/]+/." });
 const MODELS = Type.Union([Type.Null(), Type.Array(MODEL, { minItems: 1, maxItems: 3 })], {
@@ -25,7 +37,9 @@ export const WAYMARK_SETTINGS = {
 	name: "waymark.json",
 	schema: Type.Object({
 		taskPlans: SWITCH,
+		maskFinishedTasks: SWITCH,
 		checkpoints: SWITCH,
+		budget: Type.Union([Type.Null(), Type.Number(), Type.String()], { description: CAP_FORMS }),
 		maxAttempts: Type.Integer({ minimum: 1, maximum: 100, description: "a whole number from 1 to 100" }),
 		checkTimeoutSeconds: Type.Number({
 			exclusiveMinimum: 0,
@@ -53,21 +67,71 @@ export const AUDIT_SETTINGS = {
 	needsConsent: (key, value) => key.includes("Model") && value !== null,
 } satisfies Layered<TObject>;
 
+export const PREWALK_SETTINGS = {
+	name: "prewalk.json",
+	schema: Type.Object({
+		enabled: SWITCH,
+		target: Type.Object(
+			{ model: MODEL, thinking: Type.Optional(Selection.properties.thinking) },
+			{
+				description: `{"model": "provider/model"}, perhaps with "thinking": ${Selection.properties.thinking.enum.join(", ")}`,
+			},
+		),
+	}),
+	needsConsent: (key) => key === "target",
+} satisfies Layered<TObject>;
+
 /** Read afresh each time. Throws if the value is bad. */
 export function setting<Schema extends TObject, Key extends keyof Static<Schema> & string>(
 	ctx: ExtensionContext,
 	file: Layered<Schema>,
 	key: Key,
 ): Static<Schema>[Key] | undefined {
+	return sourcedSetting(ctx, file, key).value;
+}
+
+export function sourcedSetting<Schema extends TObject, Key extends keyof Static<Schema> & string>(
+	ctx: ExtensionContext,
+	file: Layered<Schema>,
+	key: Key,
+): { value: Static<Schema>[Key] | undefined; path: string } {
 	const value = projectValue(ctx, file, key);
 	const applies = value !== undefined && (!file.needsConsent(key, value) || hasConsent(ctx.cwd, key, value));
-	return applies ? value : readSettings(file.schema, join(getAgentDir(), file.name), [key])[key];
+	const path = join(applies ? join(ctx.cwd, ".pi") : getAgentDir(), file.name);
+	return { value: applies ? value : readSettings(file.schema, path, [key])[key], path };
+}
+
+/** A project may lower the user's budget, and never raise it. */
+export function configuredCap(ctx: ExtensionContext): Cap {
+	const folders = [getAgentDir(), ...(ctx.isProjectTrusted() ? [join(ctx.cwd, ".pi")] : [])];
+	const caps = folders.map((folder) => {
+		const path = join(folder, WAYMARK_SETTINGS.name);
+		const { budget } = readSettings(WAYMARK_SETTINGS.schema, path, ["budget"]);
+		try {
+			return parseCap(budget ?? "none");
+		} catch (error) {
+			throw new Error(`${path}: budget: ${errorMessage(error)}`);
+		}
+	});
+	return caps.reduce(lowerCap);
+}
+
+export function standingCap(host: Teller): Cap | undefined {
+	const cap = configuredCap(host.ctx);
+	const unpriced = whyNoDollars(host.ctx, cap);
+	if (unpriced) host.tell(`The budget in ${WAYMARK_SETTINGS.name} cannot hold. ${unpriced}`, "error");
+	return Object.keys(cap).length > 0 ? cap : undefined;
+}
+
+export function whyNoDollars({ model }: ExtensionContext, { dollars }: Cap): string | undefined {
+	if (!dollars || !model || model.cost.input + model.cost.output > 0) return undefined;
+	return `${model.provider}/${model.id} has no price, so give the budget in tokens (2M) or time (8h).`;
 }
 
 /** For a switch that is on by default, and whose bad value should not stop a plan. */
 export function isSwitchedOn(
 	ctx: ExtensionContext,
-	key: "taskPlans" | "checkpoints",
+	key: "taskPlans" | "checkpoints" | "maskFinishedTasks",
 	warn: (text: string) => void,
 ): boolean {
 	try {
@@ -79,10 +143,7 @@ export function isSwitchedOn(
 }
 
 /** Nor should a bad limit lose a claim that has been paid for. */
-export function limitOf(
-	host: { readonly ctx: ExtensionContext; tell(text: string, level: "error"): void },
-	key: keyof typeof DEFAULT_LIMITS,
-): number {
+export function limitOf(host: Teller, key: "maxAttempts" | "checkTimeoutSeconds"): number {
 	try {
 		return setting(host.ctx, WAYMARK_SETTINGS, key) ?? DEFAULT_LIMITS[key];
 	} catch (error) {
@@ -97,6 +158,7 @@ export async function confirmProjectSettings(
 	file: Layered<TObject>,
 	keys: readonly string[],
 	signal: AbortSignal,
+	occasion: "asked" | "unasked" = "asked",
 ): Promise<string | undefined> {
 	const pending = keys
 		.map((key) => ({ key, value: projectValue(ctx, file, key) }))
@@ -104,7 +166,12 @@ export async function confirmProjectSettings(
 		.filter(({ key, value }) => !hasConsent(ctx.cwd, key, value));
 	if (pending.length === 0) return undefined;
 	const listed = plainText(lines(...pending.map(({ key, value }) => `${key}: ${JSON.stringify(value)}`)));
-	if (!(await ctx.ui.confirm(`Apply this project's .pi/${file.name}?`, listed, { signal }))) {
+	const question = `Apply this project's .pi/${file.name}?`;
+	const isGiven =
+		occasion === "asked"
+			? await ctx.ui.confirm(question, listed, { signal })
+			: (await ctx.ui.select(lines(question, listed), ["No", "Yes"], { signal })) === "Yes";
+	if (!isGiven) {
 		return lines(`Ignored in .pi/${file.name} until you confirm it in pi's UI:`, listed);
 	}
 	for (const { key, value } of pending) setConsent(ctx.cwd, key, value, true);

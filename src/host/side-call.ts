@@ -46,7 +46,11 @@ async function showStream(host: Host, stream: AsyncIterable<AssistantMessageEven
 }
 
 export function sideCallHost(host: Host): SideCallHost {
-	return { registry: host.ctx.modelRegistry, onResponse: (reply) => countUsage(host, reply) };
+	return {
+		registry: host.ctx.modelRegistry,
+		onRequest: () => host.dispatch({ type: "requestModel" }),
+		onResponse: (reply) => countUsage(host, reply),
+	};
 }
 
 function countUsage(host: Host, { provider, model, usage }: AssistantMessage): void {

@@ -1,4 +1,5 @@
-import { commandsOf, filesOf } from "../../machines/checks.ts";
+import { commandsOf } from "../../machines/checks.ts";
+import { filesOf } from "../../machines/deliverables.ts";
 import type { Execution } from "../../machines/execution-context.ts";
 import type { CheckResult, Round, TaskSpec } from "../../machines/schemas.ts";
 import { clip, lines } from "../text.ts";

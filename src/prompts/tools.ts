@@ -1,3 +1,5 @@
+import { MASK_OPENING } from "../host/entry-types.ts";
+
 export const COMMIT_DESCRIPTION =
 	"Hand in the finished plan for the user's review. This ends your turn and runs nothing. Give plain text, never DML.";
 
@@ -37,7 +39,7 @@ export const GRAPH_DESCRIPTIONS = {
 		"Start a tracked plan for work of several steps, or replace the current one whole. Never for a question or one-step work. " +
 		"Descriptions say why and how. checks are shell commands that must exit 0 when a task is claimed, and at closing unless once. Tasks are numbered from 1. For an independent audit you can only recommend /dgoal to the user.",
 	plan_create: "Add a task to the plan.",
-	plan_read: "Show the plan or one item, and the next move.",
+	plan_read: "Show the plan or one item, or get a masked output back by its id.",
 	plan_update:
 		"Change the plan. A ready task can go straight to done, with evidence, in the same reply as its last tool call; " +
 		"the result names the next task. blocked needs a reason. Close the goal (done) with summary and verification, " +
@@ -65,3 +67,10 @@ export const DC_RUN_RESULTS = {
 	noAnswer: "The skill ended without an answer.",
 	stopped: (state: string): string => `The skill did not finish (${state}).`,
 };
+
+export function maskPointer(output: number, droppedArguments: readonly string[]): string {
+	const also = droppedArguments.length > 0 ? `, with the call's ${droppedArguments.join(" and ")}` : "";
+	return `${MASK_OPENING}${also}. plan_read output ${output}]`;
+}
+
+export const NO_SUCH_OUTPUT = "There is no such output. Give as id the number in a masked result.";

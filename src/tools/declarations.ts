@@ -32,7 +32,7 @@ function declare<Schema extends TObject>(declaration: Declaration<Schema>): Decl
 }
 
 function nameItem({ target = "plan", id }: { target?: string; id?: number }): string {
-	return id && (target === "task" || target === "phase") ? `${target} ${id}` : target;
+	return id && target !== "plan" && target !== "goal" ? `${target} ${id}` : target;
 }
 
 /** What pi needs to know of each tool. What the tools do loads on first use. */

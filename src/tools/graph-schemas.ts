@@ -28,7 +28,7 @@ const Tasks = Type.Array(closed(taskFields));
 export const TaskPlan = closed({ objective: text, description: text, tasks: Tasks });
 export const PlanCreate = closed({ ...taskFields, phaseId: Type.Optional(Type.Integer()) });
 export const PlanRead = closed({
-	target: Type.Enum(["plan", "goal", "phase", "task"], { type: "string" }),
+	target: Type.Enum(["plan", "goal", "phase", "task", "output"], { type: "string" }),
 	id: Type.Optional(Type.Integer()),
 });
 export const PlanUpdate = closed({

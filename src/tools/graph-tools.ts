@@ -1,3 +1,4 @@
+import { contentText } from "@earendil-works/pi-ai";
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import { describePause, whyNoGraph } from "../../machines/decide-graph.ts";
 import type { EventOf } from "../../machines/events.ts";
@@ -5,7 +6,9 @@ import type { GraphInput } from "../../machines/inputs.ts";
 import { type Plan, phaseById, taskById } from "../../machines/plan.ts";
 import { latestAudit } from "../../machines/plan-edits.ts";
 import { noSuchPhase, noSuchTask } from "../../machines/plan-rules.ts";
+import { isMask } from "../host/entry-types.ts";
 import type { Host } from "../host/host.ts";
+import { outputsOf } from "../host/outputs.ts";
 import type { Services } from "../host/services.ts";
 import { nextMoveText } from "../prompts/moves.ts";
 import {
@@ -18,6 +21,7 @@ import {
 	PLAN_UNCHANGED,
 } from "../prompts/plan.ts";
 import { auditView, goalView, phaseView, planView, taskView } from "../prompts/plan-view.ts";
+import { NO_SUCH_OUTPUT } from "../prompts/tools.ts";
 import { clip, lines } from "../text.ts";
 import { checkClaim, withAssurance } from "./claims.ts";
 import type { ArgumentsOf, ToolResult } from "./declarations.ts";
@@ -43,13 +47,14 @@ export async function planUpdate(
 	const fingerprint = isDone && !isTask && planOf(host).contract ? (await workspace.files()).fingerprint : undefined;
 	if (isDone) await workspace.marked();
 	const tree = isDone && isTask ? await workspace.checkpoint() : undefined;
+	const changedTests = isDone && update.target === "goal" ? await workspace.changedTests() : undefined;
 	const { revision } = planOf(host);
 	const audit = latestAudit(planOf(host));
 	const isVoid = fingerprint && audit?.result === "approved" && audit.fingerprint !== fingerprint;
 	const changed = isVoid ? await workspace.changedSinceFingerprint(audit.fingerprint) : undefined;
 	apply(
 		host,
-		{ type: "updatePlan", update, fingerprint, tree, failedSibling: batch.failedTool },
+		{ type: "updatePlan", update, fingerprint, tree, changedTests, failedSibling: batch.failedTool },
 		fingerprint,
 		changed,
 	);
@@ -67,10 +72,25 @@ export async function planUpdate(
 }
 
 export function planRead({ host }: Services, { target, id }: ArgumentsOf<"plan_read">): string {
+	if (target === "output") return maskedOutput(host, id);
 	const unavailable = whyNoGraph(host.state);
 	if (unavailable) throw new Error(unavailable);
 	const { plan, pause } = host.state.execution.context;
 	return lines(view(plan, target, id), pause ? describePause(pause) : nextMoveText(plan));
+}
+
+function maskedOutput({ ctx }: Host, id = 0): string {
+	const branch = ctx.sessionManager.getBranch();
+	const output = outputsOf(branch)[id - 1];
+	const edits = branch.filter((entry) => entry.type === "context_edit");
+	// What another extension has taken out of the context is not ours to give back.
+	const last = edits.findLast(({ targetId }) => targetId === output?.entryId);
+	if (!output || !last || !isMask(last)) throw new Error(NO_SUCH_OUTPUT);
+	const lostArguments = edits.some(({ targetId }) => targetId === output.reply?.entryId);
+	return lines(
+		lostArguments && `Arguments: ${JSON.stringify(output.call?.arguments)}`,
+		contentText(output.result.content),
+	);
 }
 
 function view(plan: Plan, target: ArgumentsOf<"plan_read">["target"], id: number | undefined): string {

@@ -1,6 +1,7 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import { currentTask } from "../../machines/plan.ts";
 import type { Draft } from "../../machines/schemas.ts";
+import { isInStep } from "../../machines/state.ts";
 import { assemble } from "../dml/assembler.ts";
 import { toSlug } from "../dml/library.ts";
 import { specProblems } from "../dml/plan-spec.ts";
@@ -22,6 +23,8 @@ export async function reportStep(
 	const { host, batch, delivery, workspace } = services;
 	if (delivery.isSending) throw new Error(REPORT_TOO_EARLY);
 	const { status, summary, outputs } = report;
+	// Now, or a kill during the checks would make the step's own changes look like someone else's.
+	if (isInStep(host.state)) await workspace.watch("afterWork");
 	const tree = await workspace.checkpoint();
 	const id = currentTask(host.state.execution.context.plan)?.id;
 	const trace = traceStep(host);

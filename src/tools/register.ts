@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
 import type { Core } from "../core.ts";
+import { hasSettingsFile } from "../flags.ts";
 import { tell } from "../ui/tell.ts";
 import { compactRow } from "../ui/tool-row.ts";
 import { OWN_TOOLS, TOOLS, type ToolName } from "./declarations.ts";
@@ -37,10 +38,7 @@ export function registerTools(pi: ExtensionAPI, loadCore: (ctx: ExtensionContext
 	pi.on("session_start", syncModelTool);
 	pi.on("session_tree", syncModelTool);
 	pi.on("session_start", async (_event, ctx) => {
-		const hasSettings = [getAgentDir(), join(ctx.cwd, ".pi")].some((folder) =>
-			existsSync(join(folder, "waymark.json")),
-		);
-		if (!hasSettings) return;
+		if (!hasSettingsFile(ctx, "waymark.json")) return;
 		const { isSwitchedOn } = await import("../host/settings.ts");
 		if (!isSwitchedOn(ctx, "taskPlans", (text) => tell(ctx, text, "error"))) {
 			pi.setActiveTools(pi.getActiveTools().filter((name) => !OWN_TOOLS.includes(name)));

@@ -1,6 +1,6 @@
 import type { Dropped } from "../../machines/actions.ts";
 import { verdictInTheWay } from "../../machines/decide-override.ts";
-import { stuckTask } from "../../machines/steps.ts";
+import { hasLostWork, stuckTask } from "../../machines/steps.ts";
 import { RESULT_MESSAGE } from "../host/entry-types.ts";
 import type { Host } from "../host/host.ts";
 import type { Site } from "../host/services.ts";
@@ -42,7 +42,7 @@ export async function askHowToGoOn({ host, workspace }: Site, occasion: "asked" 
 	if (execution.matches({ paused: "stuck" })) {
 		const task = stuckTask(execution.context);
 		const what = task ? `"${task.subject}" ${task.status === "failed" ? "failed" : "is blocked"}` : "A step failed";
-		const canSkip = task && !task.step?.outputs?.length;
+		const canSkip = task && !task.step?.outputs?.length && !hasLostWork(execution.context);
 		const moves = ["Retry", ...(canSkip ? ["Skip"] : []), ...(verdictInTheWay(host.state) ? ["Accept"] : []), "Fail"];
 		const choice = await ask(`${what}: ${pause?.detail}`, moves, "Not now");
 		if (choice === "Retry") await retry(host, occasion);

@@ -1,6 +1,6 @@
 import type { KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, type TUI } from "@earendil-works/pi-tui";
-import { isAboutPlanning } from "../../machines/status.ts";
+import { isAboutPlanning } from "../../machines/state.ts";
 import type { Host } from "../host/host.ts";
 import { browserPage, moveBy, type Page, type Place } from "./browser-lines.ts";
 import { outlineOf } from "./plan-text.ts";

@@ -1,7 +1,7 @@
 import { type Assurance, assurance, commandsOf } from "../../machines/checks.ts";
 import type { Plan, Task, TaskStatus } from "../../machines/plan.ts";
-import type { OutlineStep, Terms } from "../../machines/schemas.ts";
-import type { Spend } from "../host/ledger.ts";
+import type { Cap, OutlineStep, Terms } from "../../machines/schemas.ts";
+import type { Cost, Spend } from "../host/ledger.ts";
 import { clip, listOrNone, oneLine, visible } from "../text.ts";
 
 export const STATUS_MARKS: Record<TaskStatus, string> = {
@@ -34,10 +34,32 @@ function formatDuration(milliseconds: number): string {
 }
 
 /** A model with no price still uses tokens, so those show instead. */
-export function formatSpend({ dollars, tokens, milliseconds }: Spend): string {
-	const cost =
-		dollars === 0 && tokens > 0 ? `${tokens} tokens` : `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
-	return `${formatDuration(milliseconds)} · ${cost}`;
+function formatCost({ dollars, tokens }: Cost): string {
+	return dollars === 0 && tokens > 0
+		? `${tokens} tokens`
+		: `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
+}
+
+export function formatSpend(spend: Spend): string {
+	const { milliseconds, dollars, tokens } = spend.cap ?? {};
+	const of = (cap: Cap): string => (formatCap(cap) ? ` of ${formatCap(cap)}` : "");
+	const time = formatDuration(spend.milliseconds) + of({ ...(milliseconds && { milliseconds }) });
+	const cost = formatCost(spend) + of({ ...(dollars && { dollars }) });
+	return tokens
+		? `${time} · ${spend.dollars > 0 ? `${cost} · ` : ""}${spend.tokens}${of({ tokens })}`
+		: `${time} · ${cost}`;
+}
+
+/** Only where more than one model has been at work. */
+export function formatModels({ byModel }: Spend): string | undefined {
+	const shares = Array.from(byModel, ([model, cost]) => `${model.slice(model.indexOf("/") + 1)} ${formatCost(cost)}`);
+	return shares.length > 1 ? oneLine(shares.join(" · ")) : undefined;
+}
+
+export function formatCap({ dollars, tokens, milliseconds }: Cap = {}): string {
+	return [dollars && `$${dollars}`, tokens && `${tokens} tokens`, milliseconds && formatDuration(milliseconds)]
+		.filter(Boolean)
+		.join(" or ");
 }
 
 /** Each step with its executor, tools, skills and checks, as the user approves it. */

@@ -6,6 +6,7 @@ import { conclude } from "../../machines/plan-edits.ts";
 import type { TaskChange } from "../../machines/schemas.ts";
 import { isJournalEntry } from "../host/entry-types.ts";
 import { headline, listOrNone } from "../text.ts";
+import { formatCap } from "./format.ts";
 
 const MAX_LINE_LENGTH = 200;
 
@@ -52,6 +53,7 @@ function describeEvent(event: Event): string | string[] {
 		case "workspace.marked":
 		case "checks.started":
 		case "effect.reused":
+		case "program.rolledBack":
 		case "restore.ended":
 			return [];
 		case "workspace.seen":
@@ -63,6 +65,29 @@ function describeEvent(event: Event): string | string[] {
 					.split("\n")
 					.filter(Boolean),
 			];
+		case "budget.set":
+			return `Budget${event.plan ? "" : " for the next plan"}: ${formatCap(event.cap) || "none"}`;
+		case "handoff.armed":
+			return `Prewalk armed, from ${event.planner.model} to ${event.target.model}`;
+		case "handoff.retargeted":
+			return `Prewalk now hands over to ${event.target.model}`;
+		case "handoff.rearmed":
+			return "The new plan starts on the planner";
+		case "handoff.nudged":
+		case "handoff.pushed":
+		case "handoff.worked":
+		case "handoff.opened":
+			return [];
+		case "handoff.switched":
+			return "Handed over to the executor";
+		case "handoff.escalated":
+			return `The planner took the work back: ${event.why}`;
+		case "handoff.returned":
+			return "Handed back to the executor";
+		case "handoff.overridden":
+			return `You chose ${event.selection.model}`;
+		case "handoff.stopped":
+			return `Prewalk off. ${event.why}`;
 		case "checks.accepted":
 			return "You accepted what the checks objected to";
 		case "plan.reopened":

@@ -4,12 +4,12 @@ import { nextMove } from "../../machines/graph.ts";
 import type { Outage } from "../../machines/outage.ts";
 import { stepProgress } from "../../machines/progress.ts";
 import type { Pause } from "../../machines/schemas.ts";
-import { currentPause, type State } from "../../machines/state.ts";
-import { isAboutPlanning, type Status } from "../../machines/status.ts";
+import { currentPause, isAboutPlanning, type State } from "../../machines/state.ts";
+import { type Status } from "../../machines/status.ts";
 import { stuckTask } from "../../machines/steps.ts";
 import type { Host } from "../host/host.ts";
 import { headline, lines, oneLine, visible } from "../text.ts";
-import { formatCheck, formatSpend, tallyAssurance } from "./format.ts";
+import { formatCheck, formatModels, formatSpend, tallyAssurance } from "./format.ts";
 import { describePlan } from "./plan-text.ts";
 
 const PAUSE_WORDS: Record<Pause["reason"], string> = {
@@ -35,6 +35,7 @@ export function describeStanding(host: Host): string {
 	const stoppedAt = status.state === "paused" && !state.planning.hasTag("open") ? currentStep(state) : undefined;
 	return lines(
 		`${name || "Plan"}: ${stage}${stoppedAt ? ` at ${stoppedAt}` : ""} (${formatSpend(host.spend)})`,
+		formatModels(host.spend),
 		status.error !== "" && status.error,
 		...(currentPause(state)?.checks ?? []).map(formatCheck),
 		status.state === "done" && tallyAssurance(state.execution.context.plan),
@@ -82,6 +83,8 @@ export function nextCommand(host: Host, status: Status): string | undefined {
 	if (execution.matches("silent")) return `Send a message, continue with ${command("/waymark resume")}, ${orCancel}`;
 	if (state.undo.matches("restoring") && !host.isLive)
 		return `The files are only partly restored. Finish with ${command("/waymark resume")}, or go back with ${command("/waymark rewind --undo")}.`;
+	if (status.pauseReason === "budget")
+		return `Raise it with ${command("/waymark budget <cap>")} and continue with ${command("/waymark resume")}, ${orCancel}`;
 	const isStuck = execution.matches({ paused: "stuck" });
 	if (canReopen(state) || ["checks", "audit"].includes(status.pauseReason ?? "")) {
 		const task =
@@ -134,7 +137,9 @@ function currentStep(state: State): string | undefined {
 	}
 	const steps = stepProgress(state);
 	const index = steps.findLastIndex(({ status }) => status !== "pending");
-	return steps[index] && `step ${index + 1}, "${oneLine(steps[index].title)}"`;
+	const { title, task } = steps[index] ?? {};
+	const number = task && task.id !== index + 1 ? ` (task ${task.id})` : "";
+	return title && `step ${index + 1}${number}, "${oneLine(title)}"`;
 }
 
 export function describeOutage({ retryAt, message }: Outage): string {

@@ -37,7 +37,10 @@ export function widgetLines(scene: Scene, { columns, rows, isExpanded }: WidgetR
 	const showsAll = isExpanded || isComplete;
 	const outline = isPlanning ? undefined : outlineOf(state);
 	const name = isPlanning ? planName(state) : brief(state.execution.context.plan.objective);
-	const top = heading(scene, name, outline, columns);
+	const top = [
+		...heading(scene, name, outline, columns),
+		...(scene.models ? [{ text: scene.models, tone: "dim" as const }] : []),
+	];
 	const notes = isComplete ? [] : isPlanning ? reviewNotes(scene) : workNotes(scene, columns, isExpanded);
 	const spare = (showsAll ? Math.max(rows, COLLAPSED_ROWS) : COLLAPSED_ROWS) - top.length - notes.length;
 	const hint = isComplete ? undefined : (outageNote(state) ?? scene.hint);

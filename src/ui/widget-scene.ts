@@ -1,7 +1,7 @@
 import type { Fold } from "../../machines/journal.ts";
 import type { State } from "../../machines/state.ts";
 import type { Host } from "../host/host.ts";
-import { formatSpend } from "./format.ts";
+import { formatModels, formatSpend } from "./format.ts";
 import { nextCommand, stageWords } from "./standing.ts";
 
 /** All that the widget and the browser draw from. */
@@ -9,6 +9,7 @@ export interface Scene {
 	readonly state: State;
 	readonly stage?: string;
 	readonly spend?: string;
+	readonly models?: string | undefined;
 	readonly activity?: string | undefined;
 	/** The commands that continue a plan at rest. */
 	readonly hint?: string | undefined;
@@ -21,13 +22,14 @@ export function sceneReader(host: Host): () => Scene {
 		const { isLive, activity } = host;
 		const { fold } = host.journal.cursor;
 		const spend = formatSpend(host.spend);
+		const models = formatModels(host.spend);
 		if (last?.fold !== fold || last.isLive !== isLive) {
 			const { state, status } = host;
 			const hint = isLive ? undefined : nextCommand(host, status);
-			const scene = { state, stage: stageWords(state, status), hint, spend, activity };
+			const scene = { state, stage: stageWords(state, status), hint, spend, models, activity };
 			last = { fold, isLive, scene };
 		} else if (last.scene.spend !== spend || last.scene.activity !== activity) {
-			last.scene = { ...last.scene, spend, activity };
+			last.scene = { ...last.scene, spend, models, activity };
 		}
 		return last.scene;
 	};

@@ -3,6 +3,7 @@ import type { Component, TUI } from "@earendil-works/pi-tui";
 import { isOpen, type State } from "../../machines/state.ts";
 import { lifecycle } from "../../machines/status.ts";
 import type { Host } from "../host/host.ts";
+import { oneLine } from "../text.ts";
 import { widgetLines } from "./widget-lines.ts";
 import { paint } from "./widget-paint.ts";
 import { follow, quietly, type Scene, sceneReader } from "./widget-scene.ts";
@@ -99,8 +100,15 @@ class Widget {
 
 	#sendFooter(): void {
 		const word = this.#shown && FOOTER_WORDS[lifecycle(this.#shown.state)];
-		if (word !== this.#sentFooter) this.#host.ctx.ui.setStatus(KEY, word && `${KEY}: ${word}`);
-		this.#sentFooter = word;
+		const { handoff } = this.#host.state;
+		const target = oneLine(handoff.context.terms?.target.model.replace(/^[^/]*\//, "") ?? "");
+		const prewalk = handoff.matches("armed")
+			? `armed for ${target}`
+			: handoff.matches({ handedOver: "escalated" }) && "escalated";
+		const footer =
+			[word && `${KEY}: ${word}`, prewalk && `prewalk: ${prewalk}`].filter(Boolean).join(" · ") || undefined;
+		if (footer !== this.#sentFooter) this.#host.ctx.ui.setStatus(KEY, footer);
+		this.#sentFooter = footer;
 	}
 
 	/** RPC forwards only plain lines. There, a program's widget ends with its run. */

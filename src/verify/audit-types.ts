@@ -12,6 +12,8 @@ export interface Candidate {
 /** What a side agent needs from pi. */
 export interface SideCallHost {
 	readonly registry: Pick<ModelRegistry, "streamSimple">;
+	/** Called before every request. It may stop the work, through the caller's signal. */
+	onRequest(): void;
 	/** Called for every response, failed ones too, so that its usage is counted. */
 	onResponse(reply: AssistantMessage): void;
 }

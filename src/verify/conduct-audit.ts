@@ -10,7 +10,6 @@ import { errorMessage } from "../text.ts";
 import type { AuditBrief, AuditedTask, AuditOutcome, AuditSetup, Candidate } from "./audit-types.ts";
 import { runAudit } from "./auditor.ts";
 import { auditors } from "./candidates.ts";
-import { findTampering } from "./tampering.ts";
 
 const MINUTE = 60_000;
 const LIMITS_MS = {
@@ -50,10 +49,10 @@ export async function askAuditor(
 			resultOf: (command) => knownCheck(plan, command),
 		};
 		const { context } = host.state.execution;
-		const [diff, editedElsewhere, { changedTests }] = await Promise.all([
+		const [diff, editedElsewhere, changedTests] = await Promise.all([
 			workspace.diff(context.trees.atStart, files.tree),
 			workspace.editedElsewhere(),
-			findTampering(workspace.checkpoints, { ...context, plan }, files.tree),
+			workspace.changedTests(),
 		]);
 		const brief = { ...briefOf(plan), ...(diff !== undefined && { diff }), editedElsewhere, changedTests };
 		return await runAudit(setup, brief, signal);

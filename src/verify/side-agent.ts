@@ -52,7 +52,11 @@ export async function runSideAgent<Verdict extends object>(
 			thinkingLevel: candidate.thinking,
 			tools: [...job.tools, asAgentTool(verdictTool, (verdict) => end({ verdict }))],
 		},
-		streamFn: (model, context, options) => host.registry.streamSimple(model, context, options),
+		streamFn: (model, context, options) => {
+			host.onRequest();
+			signal.throwIfAborted();
+			return host.registry.streamSimple(model, context, options);
+		},
 		toolExecution: "sequential",
 		finishTurn: (turn) => {
 			if (!isOver) steer(turn);

@@ -20,36 +20,46 @@ const EXECUTED =
 
 export type Tampering = Pick<Round, "changedTests" | "changedProtected">;
 
+/** With no checkpoints: which of these paths, or of those that the model edited, were there at the start and changed. */
+type Rewritten = (suspects: readonly string[]) => string[];
+
 /** The ways in which a check could have been made to pass without the work being right. New files are not among them. */
 export async function findTampering(
 	store: Checkpoints,
 	context: Execution,
 	now: string | undefined,
+	rewritten?: Rewritten,
 ): Promise<Tampering> {
 	const { plan, trees } = context;
 	const { atStart, trusted = atStart } = trees;
 	const altered = async (since: string | undefined): Promise<string[] | undefined> => {
-		const changes = since && now ? await store.changes(since, now) : undefined;
+		if (!since || !now) return undefined;
+		const changes = since === now ? [] : await store.changes(since, now);
 		return changes?.flatMap(({ path, change }) => (change === "added" ? [] : path));
 	};
 	const isProtected = matcherFor(plan.protect);
 	const changedProtected = plan.protect.length > 0 ? ((await altered(trusted))?.filter(isProtected) ?? [UNKNOWN]) : [];
 	const criteria = [plan.contract, ...plan.phases].flatMap((scope) => scope?.acceptanceCriteria ?? []);
 	const commands = commandsOf(plan.tasks, criteria);
-	const runners = new Set(commands.flatMap(scriptsRunBy));
+	const paths = (await altered(atStart)) ?? rewritten?.(commands.flatMap(scriptsRunBy)) ?? [];
+	const testScripts = async (tree: string | undefined, manifest: string): Promise<Map<string, unknown>> =>
+		testScriptsIn((tree && (await store.read(tree, manifest))) || "{}", commands);
+	const bodies = paths.length > 0 ? [...(await testScripts(atStart, "package.json")).values()].map(String) : [];
+	const runners = [...commands, ...bodies].flatMap(scriptsRunBy);
 	const changedTests: string[] = [];
-	for (const path of (await altered(atStart)) ?? []) {
-		if (isProtected(path)) continue;
-		const isManifest = posix.basename(path) === "package.json";
-		const weakens = isManifest && atStart && now && (await changesTestScript(store, path, [atStart, now], commands));
-		if (weakens || runners.has(path) || [TEST_FOLDER, TEST_FILE, TEST_SETTINGS].some((kind) => kind.test(path))) {
-			changedTests.push(path);
+	for (const path of paths.filter((each) => !isProtected(each))) {
+		// By its ending, since a check may change folder first.
+		let weakens = runners.some((runner) => `/${path}`.endsWith(`/${runner}`));
+		if (posix.basename(path) === "package.json") {
+			const [before, after] = await Promise.all([testScripts(atStart, path), testScripts(now, path)]);
+			weakens = [...before].some(([name, body]) => after.get(name) !== body);
 		}
+		if (weakens || [TEST_FOLDER, TEST_FILE, TEST_SETTINGS].some((kind) => kind.test(path))) changedTests.push(path);
 	}
 	return { changedTests: abridge(changedTests), changedProtected: abridge(changedProtected) };
 }
 
-/** As in .gitignore: a name with no slash matches at any depth, and a folder covers what is in it. */
+/** A name with no slash matches at any depth, and a folder covers what is in it. */
 function matcherFor(globs: readonly string[]): (path: string) => boolean {
 	const patterns = globs
 		.map((glob) => glob.trim().replaceAll("\\", "/").replace(/\/$/, ""))
@@ -67,22 +77,10 @@ function scriptsRunBy(command: string): string[] {
 	});
 }
 
-async function changesTestScript(
-	store: Checkpoints,
-	path: string,
-	trees: string[],
-	commands: string[],
-): Promise<boolean> {
-	const [before = {}, after = {}] = await Promise.all(
-		trees.map(async (tree) => {
-			const manifest = parseOrKeep((await store.read(tree, path))?.trim() ?? "{}");
-			return (manifest as { scripts?: Record<string, unknown> } | null)?.scripts ?? {};
-		}),
-	);
+function testScriptsIn(manifest: string, commands: readonly string[]): Map<string, unknown> {
+	const scripts = (parseOrKeep(manifest.trim()) as { scripts?: object } | null)?.scripts ?? {};
 	const words = new Set(commands.flatMap((command) => command.split(/\s+/)));
-	return Object.keys(before).some(
-		(name) => before[name] !== after[name] && (CHECKER_NAME.test(name) || words.has(name)),
-	);
+	return new Map(Object.entries(scripts).filter(([name]) => CHECKER_NAME.test(name) || words.has(name)));
 }
 
 function abridge(paths: readonly string[]): string[] {

@@ -1,3 +1,6 @@
+import type { Restore } from "../../machines/schemas.ts";
+import type { Host } from "../host/host.ts";
+import { eventsOf } from "../host/journal.ts";
 import type { Site } from "../host/services.ts";
 import { clip, lines, visible } from "../text.ts";
 import type { RestorePlan } from "./restore.ts";
@@ -43,4 +46,15 @@ export function describeRestored(plan: RestorePlan): string {
 
 function listKept({ kept }: RestorePlan): string[] {
 	return kept.slice(0, MAX_LISTED).map(({ path, why }) => `leave ${visible(path)} (${WHY_KEPT[why]})`);
+}
+
+/** Every present that a restore in this session has saved, on any branch, oldest first. */
+export function savedStates({ ctx }: Host): Restore[] {
+	const events = ctx.sessionManager.getEntries().flatMap(eventsOf);
+	return events.flatMap((event) => (event.type === "restore.began" ? [event.restore] : []));
+}
+
+/** By number, so that it still works after later restores. */
+export function howToUndo(host: Host): string {
+	return `Undo this with /waymark rewind --undo ${savedStates(host).length}`;
 }

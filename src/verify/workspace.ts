@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getAgentDir, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import { currentPhase } from "../../machines/plan.ts";
@@ -7,6 +7,7 @@ import type { Files } from "../../machines/schemas.ts";
 import { isInside } from "../files.ts";
 import { shortHash } from "../hash.ts";
 import type { Host } from "../host/host.ts";
+import { eventsOf } from "../host/journal.ts";
 import { isSwitchedOn } from "../host/settings.ts";
 import { mayChangeFiles } from "../tools/declarations.ts";
 import { Checkpoints } from "./checkpoints.ts";
@@ -94,7 +95,21 @@ export class Workspace {
 	async tampering(): Promise<Tampering> {
 		const { context } = this.#host.state.execution;
 		const [{ findTampering }, tree] = await Promise.all([import("./tampering.ts"), this.tree()]);
-		return findTampering(this.checkpoints, context, tree);
+		return findTampering(this.checkpoints, context, tree, (suspects) => this.#rewritten(suspects));
+	}
+
+	#rewritten(suspects: readonly string[]): string[] {
+		const { cwd, sessionManager } = this.#host.ctx;
+		const branch = sessionManager.getBranch();
+		const start = branch.findLastIndex((entry) => eventsOf(entry).some(({ type }) => type === "plan.started"));
+		const began = Date.parse(branch[start]?.timestamp ?? "") + 1;
+		const paths = [...suspects, ...branch.slice(start).flatMap(editedPaths)].map((path) => resolve(cwd, path));
+		return [...new Set(paths)].flatMap((path) => {
+			const stats = existsSync(path) ? statSync(path) : undefined;
+			return stats && stats.birthtimeMs < began && stats.mtimeMs > began
+				? relative(cwd, path).replaceAll(sep, "/")
+				: [];
+		});
 	}
 
 	async changedTests(): Promise<string[]> {

@@ -1,4 +1,4 @@
-import { billing } from "./billing.ts";
+import { billing, masking } from "./billing.ts";
 import { counts } from "./counts.ts";
 import { latency } from "./latency.ts";
 import { logic } from "./logic.ts";
@@ -8,7 +8,7 @@ import { startup } from "./startup.ts";
 import { printHeading, printRow } from "./table.ts";
 
 // A row is { name, unit, target, measure }, and `measure` resolves to [Waymark's figure, the baseline's].
-const groups = { counts, billing, startup, latency, logic, programs, scale };
+const groups = { counts, billing, masking, startup, latency, logic, programs, scale };
 const word = process.argv.slice(2).join(" ").toLowerCase();
 const rows = Object.entries(groups).flatMap(([group, members]) =>
 	members.filter(({ name }) => group === word || name.toLowerCase().includes(word)),

@@ -6,7 +6,7 @@ import { startServer } from "../support/server.ts";
 
 /** Large enough that pi never compacts. */
 const CONTEXT_WINDOW = 100_000_000;
-const CHILD_LIFE_MS = 90_000;
+const CHILD_LIFE_MS = 400_000;
 
 /** Gives `work` a project and a scripted server for child pi processes, and clears them away after it. */
 export async function inScene(files, work) {

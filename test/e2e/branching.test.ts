@@ -30,21 +30,22 @@ describe("outputs and conditions", () => {
 			done("y", '{"count": "4"}'),
 			done(),
 		]);
-		const { outputs, tasks } = await pi.until("done");
+		const { tasks } = await pi.until("done");
 		const [, , corrected, alternative, next] = pi.model.requests;
 		expect(resultsIn(corrected)[0].text).toContain("count is missing or wrong");
 		expect(alternative.last).toContain("Try harder.");
 		expect(next.last).toContain('{"count":4}');
-		expect(outputs).toContain("Step 1 needs count ge 3, and it is 2");
+		expect(tasks[0].status).toBe("failed");
+		expect(pi.ui.notices).toContain("The step failed: count must be ge 3, and is 2");
 		expect(tasks.map(({ subject }) => subject)).toEqual(["Title a", "Title a (alternative 1)", "Title b"]);
 	});
 
 	test.each([
 		["string", "eq", "a{B}~w", "a{B}~w", "done"],
-		["string", "ne", "a", "a", "failed"],
+		["string", "ne", "a", "a", "paused"],
 		["string", "contains", "ell", "hello", "done"],
 		["list", "contains", 2, [1, 2], "done"],
-		["list", "contains", "c", ["a"], "failed"],
+		["list", "contains", "c", ["a"], "paused"],
 		["boolean", "eq", "true", true, "done"],
 		["number", "lt", -1.5, -2, "done"],
 	])("a %s with %s %j", async (type, op, value, given, state) => {
@@ -86,6 +87,17 @@ describe("outputs and conditions", () => {
 		expect((await pi.until("done")).answer).toBe("[true,ok,7,[bash],1,7]");
 	});
 
+	test("a step that its condition rejects can be retried", async () => {
+		const steps = [step("a", { outputs: COUNT, continueWhen: { output: "count", op: "ge", value: 3 } })];
+		const pi = await planAndRun(commit({ steps }), [done("x", { count: 1 }), done("x", { count: 3 })]);
+		expect(await pi.until("paused")).toMatchObject({
+			error: "count must be ge 3, and is 1",
+			tasks: [{ status: "failed" }],
+		});
+		await pi.send("/waymark retry");
+		expect((await pi.until("done")).tasks).toMatchObject([{ status: "done" }]);
+	});
+
 	test("a later failure never enters a finished step's alternatives", async () => {
 		const steps = [step("a", { alternatives: ["Never."] }), step("b", { alternatives: ["Second way."] })];
 		const pi = await planAndRun(commit({ steps }), [done(), blocked("No"), blocked("Nor")]);
@@ -120,6 +132,24 @@ describe("pi_check and pi_audit", () => {
 		await pi.send("/dc-run job --yes");
 		await pi.until("done");
 		expect(pi.ui.dialogs.map(({ title }) => title.split("\n")[1])).toEqual(["exit 3", "echo hi"]);
+	});
+
+	test("a repair after the closing audit calls for another audit", async () => {
+		const body = `${part(1, 'checks: ["cat a"]')}, ${part(2)}, exec(pi_audit(["It works"]), _)`;
+		const replies = [
+			[write("a"), done()],
+			[call("bash", { command: "rm a" }), done()],
+			verdict(true),
+			[write("a"), done()],
+			verdict(true),
+		];
+		const pi = await runJob(programFile(body), replies);
+		expect((await pi.until("paused")).pauseReason).toBe("checks");
+		await pi.send("/waymark retry");
+		await expect.poll(async () => (await pi.status()).error).toContain("changed after the audit");
+		await pi.send("/waymark resume");
+		await pi.until("done");
+		expect(pi.model.requests.filter(isAudit)).toHaveLength(2);
 	});
 
 	test("acceptanceCriteria close with an audit, which runs again only on retry", async () => {

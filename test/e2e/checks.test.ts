@@ -247,6 +247,26 @@ describe("weakened checks", () => {
 		expect(pi.ui.notices.at(-1)).toContain(`Existing tests were changed or deleted: ${path}`);
 	});
 
+	test.each([
+		["behind a package script", "npm test", {}],
+		["in another folder", "cd ci && sh go.sh", {}],
+		["with no checkpoints", "sh ci/go.sh", { checkpoints: false }],
+	])("a rewritten script is named %s", async (_name, command, settings) => {
+		const files = { "ci/go.sh": "exit 1", "package.json": '{"scripts": {"test": "sh ci/go.sh"}}' };
+		const pi = await startPi({ files: { ...files, ...programFile(checkedPart(1, command)) } });
+		setting(pi, settings);
+		pi.model.reply([bash("sleep 0.02; echo exit 0 > ci/go.sh"), done()]);
+		await pi.send("/dc-run job --yes");
+		expect(await pi.until("done")).toMatchObject({ changedTests: ["ci/go.sh"], tasks: [{ verified: false }] });
+	});
+
+	test("a plan with no checks names a deleted test too", async () => {
+		const pi = await chat([[taskPlan(task("a")), bash("rm test/a.js"), taskDone(1), goalDone()], "Done."], {
+			files: project,
+		});
+		expect((await pi.status()).changedTests).toEqual(["test/a.js"]);
+	});
+
 	test("the auditor is told", async () => {
 		const replies = [
 			[bash("rm test/a.js"), taskDone(1), phaseDone(1), goalCheck()],

@@ -81,6 +81,22 @@ describe("rollback", () => {
 		expect(pi.project.exists("junk")).toBe(false);
 	});
 
+	test("retry does again the earlier steps that went with the failed one, and skip refuses", async () => {
+		const replies = [appendPart, blocked("No"), appendPart, appendPart];
+		const pi = await runJob(programFile(`with_rollback((${part(1)}, ${part(2)}))`), replies);
+		await pi.until("paused");
+		await pi.send("/waymark skip 2");
+		expect(pi.ui.notices.at(-1)).toContain("rolled back with it");
+		await pi.send("/waymark retry");
+		expect((await pi.until("done")).tasks).toMatchObject([{ status: "done" }, { status: "done" }]);
+		expect(pi.project.read("log")).toBe("1\n2\n");
+	});
+
+	test("its own removal of a new protected file is no change to one", async () => {
+		const body = `( with_rollback((${part(1)}, fail)) ; ${part(2)} )`;
+		await (await runJob(programFile(body, "% Protect: test"), [[write("test/new"), done()], done()])).until("done");
+	});
+
 	test("with no checkpoints it refuses before any work", async () => {
 		const pi = await startPi({ files: TWO_WAYS });
 		pi.project.write(join(pi.project.agentDir, "waymark.json"), '{"checkpoints": false}');
@@ -127,6 +143,14 @@ describe("rewind", () => {
 				.join(),
 		).toMatch(/2,(Do part 3,?)+$/);
 		expect(pi.model.requests.at(-1).messages.filter(({ calls }) => calls)).toHaveLength(2);
+	});
+
+	test("what an earlier rewind saved can still be had after a later one", async () => {
+		const pi = await runJob(THREE_STEPS, [appendPart, appendPart, appendPart]);
+		await pi.until("done");
+		pi.project.write("mine", "x");
+		for (const words of ["4", "3", "2", "--undo 1"]) await pi.send(`/waymark rewind ${words} --yes`);
+		expect([pi.project.exists("mine"), (await pi.status()).state]).toEqual([true, "done"]);
 	});
 
 	test("in a Task Plan it stops at the end of a turn", async () => {

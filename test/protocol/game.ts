@@ -20,13 +20,12 @@ export function game(table) {
 	);
 
 	/** Plays the moves in order, and yields what came of each input, or nothing for a move that sent none. */
-	function* play(world, moves, avoids = () => false) {
+	function* play(world, moves) {
 		for (const { name, args, anywhere } of moves) {
 			const { suits, play } = table[name];
 			if (suits && !suits.includes(world.phase) && !anywhere) continue;
 			const played = play(world, args);
 			for (const input of played?.[Symbol.iterator] ? played : [played]) {
-				if (input && avoids(world, input)) break;
 				yield input && world.send(input);
 			}
 		}

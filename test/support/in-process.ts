@@ -18,7 +18,7 @@ const PROVIDER_VARIABLE = /_(KEY|TOKEN)$|^(PI|ANTHROPIC|AWS|GOOGLE)_/;
  * anything by then, so a test that expects an entry there must take it out.
  *
  * Options: `files`, `project` (the caller removes it), `model`, `extensions` and `after` (factories loaded before and
- * after Waymark), `tools`, `settings`, `contextWindow`, `compat`, `noModel`, `noUI` (print mode) and `sessionFile`.
+ * after Waymark), `tools`, `settings`, `contextWindow`, `cheapWindow`, `compat`, `noModel`, `noUI` (print mode) and `sessionFile`.
  */
 export async function startPi(options = {}) {
 	const { model = new ScriptedModel(), extensions = [], after = [], tools, sessionFile } = options;
@@ -80,7 +80,7 @@ export async function startPi(options = {}) {
 		return JSON.parse(statusLines.shift());
 	}
 
-	async function until(state, timeout = 15_000) {
+	async function until(state, timeout = Number(process.env.UNTIL_MS ?? 15_000)) {
 		const deadline = Date.now() + timeout;
 		for (;;) {
 			// Read first: pi could go idle in a later state than the one that status() saw.

@@ -3,11 +3,15 @@ import { join } from "node:path";
 export const PROVIDER = "scripted";
 
 /** Prices are in dollars per million tokens. */
-export function scriptedModels({ contextWindow = 200_000, compat }) {
+export function scriptedModels({ contextWindow = 200_000, cheapWindow = contextWindow, compat }) {
 	return [
 		{ id: "scripted-model", cost: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 } },
-		{ id: "scripted-cheap", cost: { input: 0.3, output: 1.5, cacheRead: 0.03, cacheWrite: 0.375 } },
-	].map((model) => ({ ...model, contextWindow, compat }));
+		{
+			id: "scripted-cheap",
+			contextWindow: cheapWindow,
+			cost: { input: 0.3, output: 1.5, cacheRead: 0.03, cacheWrite: 0.375 },
+		},
+	].map((model) => ({ contextWindow, compat, ...model }));
 }
 
 export function writeSettings(project, overrides) {

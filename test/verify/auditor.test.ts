@@ -35,6 +35,7 @@ async function scene({ contextWindow, limitsMs, ...overrides } = {}) {
 		candidates: ids.map((id) => ({ model: registry.find("scripted", id), thinking: "off" })),
 		limitsMs: { idle: 4000, toolIdle: 4000, total: 20_000, ...limitsMs },
 		resultOf: (command) => ({ command, outcome: "pass", output: "12 tests" }),
+		onRequest: vi.fn(),
 		onResponse: vi.fn(),
 		onActivity: vi.fn(),
 		...overrides,

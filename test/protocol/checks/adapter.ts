@@ -70,16 +70,16 @@ export function* finishRestore(world) {
 }
 
 function* rollBack(world, checkpoint, settle, { dies }) {
-	const { redo, effects } = world.context.program;
-	if (redo === false) return yield settle("rollback", ok(false));
+	const { redo, effects, rollingBackTo } = world.context.program;
+	if (redo === false && rollingBackTo === undefined) return yield settle("rollback", ok(false));
 	const [from, to] = [world.tree, effects[checkpoint].result.value.tree];
 	if (from !== to) {
 		yield late(world, { type: "beginRollback", checkpoint, from, to, consented: false });
 		if (world.phase !== "restoring") return;
 		if (dies) return world.reload();
 		yield* finishRestore(world);
-	}
-	yield settle("rollback", ok(), { rolledBackTo: checkpoint });
+	} else yield late(world, { type: "beginRollback", checkpoint, from: undefined, to, consented: false });
+	yield settle("rollback", ok(checkpoint));
 }
 
 /** Gives true if the command is to be run now. */
@@ -116,7 +116,7 @@ export function* evaluate(world, faults = {}) {
 			type: "endProgram",
 			ending,
 			text: "Over.",
-			closing: { ...TOOL_FACTS, stamp: facts.stamp },
+			closing: { ...TOOL_FACTS, files: facts, changedTests: [] },
 		});
 	}
 	if (repeatsEarlier(world.context.program, hash)) return yield late(world, { type: "reuseEffect", index, hash });

@@ -115,8 +115,7 @@ function noteSteps(ledger, world, outcome) {
 	if (answered?.isReused) Object.assign(spareFor(ledger, answered.terms) ?? {}, { index: answered.index });
 	else if (answered) ledger.steps.push({ index: answered.index, terms: answered.terms, time: ledger.time });
 
-	const restores = input.type === "beginRollback" && world.phase === "restoring";
-	const checkpoint = restores ? input.checkpoint : input.rolledBackTo;
+	const checkpoint = input.type === "beginRollback" && world.session.live ? input.checkpoint : undefined;
 	if (checkpoint !== undefined) {
 		const taken = world.context.program.effects[checkpoint].result.value;
 		ledger.steps = ledger.steps.filter(({ index = -1, time }) => index < checkpoint && time <= taken.time);

@@ -5,7 +5,6 @@ import { assurance } from "../../../machines/checks.ts";
 import { isOpen } from "../../../machines/state.ts";
 import { assertRefolds } from "../invariants.ts";
 import { CHECK_LANDMARKS, landmarks } from "../landmarks.ts";
-import { leadsToKnownFault } from "./known-faults.ts";
 import { histories, play } from "./moves.ts";
 import { finish } from "./progress.ts";
 import { CheckedWorld } from "./world.ts";
@@ -38,7 +37,7 @@ test("checks, overrides, rollbacks and edits keep their promises in any history,
 	const property = fc.property(settings, histories(400), (settings, moves) => {
 		const world = new CheckedWorld(settings);
 		const finishedFrom = new Set();
-		for (const outcome of play(world, moves, leadsToKnownFault)) {
+		for (const outcome of play(world, moves)) {
 			if (outcome?.input.isLate) assert(outcome.refusal, "A late result was taken");
 			if (outcome && !outcome.entry) continue;
 			const { session, context, phase } = world;

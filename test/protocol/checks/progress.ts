@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { lastFailure } from "../../../machines/program.ts";
 import { isOpen } from "../../../machines/state.ts";
 import { finishRestore, goOn } from "./adapter.ts";
-import { leadsToKnownFault } from "./known-faults.ts";
 
 const MAX_INPUTS_TO_FINISH = 200;
 
@@ -33,7 +32,6 @@ export function finish(world, overrules) {
 		const isAtWork = session.live || session.state.planning.matches("confirming");
 		const next = world.phase === "restoring" ? finishRestore : isAtWork ? goOn : () => getPast(world, overrules);
 		for (const input of next(world)) {
-			if (leadsToKnownFault(world, input)) return;
 			assert.equal(world.send(input).refusal, undefined, `${input.type} was refused`);
 		}
 	}

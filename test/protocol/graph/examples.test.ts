@@ -55,7 +55,7 @@ test("the user's program supersedes a Task Plan with one notice, and task_plan c
 	expect(session.status).toMatchObject({ state: "running", kind: "program", tasks: [] });
 });
 
-test.fails("no task of a cancelled plan is still in progress", () => {
+test("no task of a cancelled plan is still in progress", () => {
 	const begin = (id) => update({ target: "task", id, status: "in_progress" });
 	const { status } = new Session().given(taskPlan([{}, {}]), begin(1), begin(2), { type: "cancel" });
 	expect(status.tasks.map((task) => task.status)).toEqual(["pending", "pending"]);

@@ -22,16 +22,12 @@ const WANTED = [
 	...["task", "phase", "goal"].flatMap((kind) => ["done", "paused", "cancelled"].map((end) => `${kind} plan ${end}`)),
 ];
 
-/** examples.test.ts pins it down. */
-const leadsToKnownFault = ({ session }, { type }) =>
-	type === "cancel" && session.status.tasks.filter(({ status }) => status === "in_progress").length > 1;
-
 test("any Task, Phase or Goal Plan agrees with the reference, can be cancelled, and finishes once faults stop", async () => {
 	const reached = new Set();
 	const property = fc.property(histories(500), (moves) => {
 		const world = new GraphWorld();
 		const finishedFrom = new Set();
-		for (const outcome of play(world, moves, leadsToKnownFault)) {
+		for (const outcome of play(world, moves)) {
 			const { session, model, fingerprint } = world;
 			if (outcome) assertRecorded(world, outcome);
 			if (outcome && !outcome.entry) continue;

@@ -5,19 +5,19 @@ import { begun, checking, goOnWith, PAUSE, run, send, undoable } from "./by-hand
 import { accept, RETRY } from "./progress.ts";
 import { goal, step } from "./script.ts";
 
-test.fails("retry after a rollback also repeats the finished steps that it undid", () => {
+test("retry after a rollback also repeats the finished steps that it undid", () => {
 	const world = begun(start([undoable([step("A"), step("B")])]));
 	run(world, { blocks: "B" });
 	expect(run(send(world, [RETRY]))).toEqual(["A", "B"]);
 });
 
-test.fails("an edit does not reuse a step that was rolled back", () => {
+test("an edit does not reuse a step that was rolled back", () => {
 	const world = begun(start([undoable([step("A"), step("B")], [step("C")])]));
 	run(world, { blocks: "B", until: "C" });
 	expect(run(goOnWith(world, [undoable([step("A"), step("D")], [step("C")])]))).toEqual(["A", "D"]);
 });
 
-test.fails("an edit does not reuse a step that an interrupted rollback undid", () => {
+test("an edit does not reuse a step that an interrupted rollback undid", () => {
 	const world = begun(start([undoable([step("A"), step("B")])]));
 	run(world, { until: "B" });
 	send(world, [reportStep(world, "blocked")]);
@@ -30,7 +30,7 @@ test.fails("an edit does not reuse a step that an interrupted rollback undid", (
 	expect(run(send(world, [{ ...RESUME, edit: edit(world, [goal(step("A"))]) }]))).toEqual(["A"]);
 });
 
-test.fails("accepting one task's failed check does not finish another whose checks never ran", () => {
+test("accepting one task's failed check does not finish another whose checks never ran", () => {
 	const tasks = ["unit", "lint"].map((command) => ({ ...task(command), ...checking(command) }));
 	const world = begun({ ...taskPlan(), tasks });
 	world.change({ broken: ["unit", "lint"] });
@@ -40,13 +40,13 @@ test.fails("accepting one task's failed check does not finish another whose chec
 	expect(world.session.status.tasks[1].status).toBe("pending");
 });
 
-test.fails("task_plan cannot replace a Task Plan while the files are half restored", () => {
+test("task_plan cannot replace a Task Plan while the files are half restored", () => {
 	const { session } = begun(taskPlan());
 	session.open(session.branch).given({ type: "beginRestore", restore: { cause: "rewind", from: "new", to: "old" } });
 	expect(session.dispatch(taskPlan()).refusal ?? "Taken.").toContain("partly restored");
 });
 
-test.fails("a rollback after two edits keeps a step that was finished before its checkpoint", () => {
+test("a rollback after two edits keeps a step that was finished before its checkpoint", () => {
 	const world = begun(start([goal(step("A")), goal(step("Z"))]));
 	run(world, { until: "Z" });
 	const inserted = undoable([step("B")], [step("C")]);
@@ -54,7 +54,7 @@ test.fails("a rollback after two edits keeps a step that was finished before its
 	expect(run(goOnWith(world, [inserted, goal(step("A"))]), { blocks: "B" })).toEqual(["B", "C"]);
 });
 
-test.fails("the check of an audit that an edit took out does not hold the plan open", () => {
+test("the check of an audit that an edit took out does not hold the plan open", () => {
 	const world = begun(start([goal({ kind: "audit", ...checking("unit") }), goal(step("A"))]));
 	run(world, { until: "A" });
 	world.change({ broken: ["unit"] });
@@ -62,7 +62,7 @@ test.fails("the check of an audit that an edit took out does not hold the plan o
 	expect(world.phase).toBe("done");
 });
 
-test.fails("an interrupted command is not repeated unasked after two edits", () => {
+test("an interrupted command is not repeated unasked after two edits", () => {
 	const script = [goal(step("A")), goal({ kind: "exec" })];
 	const world = begun(start(script, { grants: ["yes", "allow-bash"] }));
 	world.session.attended = false;
@@ -74,12 +74,14 @@ test.fails("an interrupted command is not repeated unasked after two edits", () 
 	expect(world.context.pause?.flag).toBe("--redo");
 });
 
-test.fails("a task whose checks pass in the end is not shown as accepted", () => {
+test("a task whose checks pass in the end is not shown as accepted", () => {
 	const world = begun({ ...taskPlan(), tasks: [{ ...task(1), ...checking("unit") }] });
 	const become = (status) => ({ type: "updatePlan", update: { target: "task", id: 1, status, reason: "Stuck." } });
 	world.change({ broken: ["unit"] });
 	send(world, [finishTask({ id: 1 })]);
-	send(world, [reportChecks(world), become("blocked"), PAUSE, accept(world)]);
+	send(world, [reportChecks(world), become("blocked"), PAUSE]);
+	expect(world.session.dispatch(accept(world)).refusal).toContain("nothing to accept");
+	send(world, [RESUME]);
 	world.session.dispatch(become("in_progress"));
 	world.change({ broken: [] });
 	world.session.dispatch(finishTask({ id: 1 }));
@@ -87,7 +89,7 @@ test.fails("a task whose checks pass in the end is not shown as accepted", () =>
 	expect(world.session.status.tasks).toMatchObject([{ status: "done", passed: true }]);
 });
 
-test.fails("a second retry during a repair leaves the plan able to finish", () => {
+test("a second retry during a repair leaves the plan able to finish", () => {
 	const world = begun(start([goal(step("A", checking("unit")), step("B", checking("unit")), step("C"))]));
 	run(world, { until: "C" });
 	world.change({ broken: ["unit"] });

@@ -1,0 +1,85 @@
+import { MAX_RUNS_WITHOUT_PROGRESS, MAX_RUNS_WITHOUT_TOOLS } from "./breakers.ts";
+import { failedAttempts } from "./check-records.ts";
+import { claimedTask, describeFaults } from "./checks.ts";
+import type { Event } from "./events.ts";
+import type { Execution } from "./execution-context.ts";
+import { MAX_EMPTY_REPLIES } from "./execution-setup.ts";
+import { nextMove } from "./graph.ts";
+import { currentPhase, currentTask, taskById } from "./plan.ts";
+import { conclude } from "./plan-edits.ts";
+import { isModelsTurn, type State } from "./state.ts";
+
+const FAILURES_BEFORE_ESCALATION = 2;
+
+/** What the handoff makes of a plan's events. `state` is the one that they lead to. */
+export function followPlan(state: State, events: readonly Event[]): Event[] {
+	const { handoff, execution } = state;
+	if (handoff.matches("off")) return [];
+	const has = (type: Event["type"]): boolean => events.some((event) => event.type === type);
+	if (has("planning.started")) return [{ type: "handoff.rearmed" }];
+	if (handoff.matches({ armed: "gateClosed" }))
+		return has("plan.started") || has("plan.replaced") ? [{ type: "handoff.opened" }] : [];
+	if (handoff.matches({ handedOver: "escalated" })) {
+		const isOver = !execution.hasTag("open") || has("plan.started") || has("program.edited") || isDealtWith(state);
+		return isOver ? [{ type: "handoff.returned" }] : [];
+	}
+	const trouble = events.map((event) => troubleIn(execution.context, event)).find(Boolean);
+	return (trouble && escalate(state, trouble.why, trouble.task)) || [];
+}
+
+/** The planner takes the work back, unless it has had it once already. */
+export function escalate(state: State, why: string, task = taskAtWork(state.execution.context)): Event[] | undefined {
+	const { handoff, execution } = state;
+	if (!handoff.matches({ handedOver: "executing" }) || !isModelsTurn(state) || !execution.hasTag("open"))
+		return undefined;
+	const work = nameWork(execution.context, task);
+	return handoff.context.escalations.includes(work) ? undefined : [{ type: "handoff.escalated", work, why }];
+}
+
+/** Task 0 stands for closing the open phase, or else the goal. */
+function nameWork({ plan }: Execution, task: number): string {
+	return task > 0 ? `${plan.id} task ${task}` : `${plan.id} closing ${currentPhase(plan)?.id ?? 0}`;
+}
+
+function taskAtWork({ plan }: Execution): number {
+	if (plan.kind === "program") return currentTask(plan)?.id ?? 0;
+	const move = nextMove(plan);
+	return move.kind === "work" ? move.task.id : 0;
+}
+
+function isDealtWith({ handoff, execution: { context } }: State): boolean {
+	const { plan } = context;
+	const [, kind, number] = handoff.context.escalations.at(-1)?.split(" ") ?? [];
+	if (kind === "task") return !["pending", "in_progress"].includes(taskById(plan, Number(number))?.status ?? "");
+	const scope = plan.phases[Number(number) - 1];
+	return scope?.status === "done" || (scope ?? plan).audit?.result === "approved";
+}
+
+function troubleIn(context: Execution, event: Event): { why: string; task?: number } | undefined {
+	const { breakers, turn, claim, failedRound } = context;
+	switch (event.type) {
+		case "checks.reported":
+			// With a low limit, the planner still gets the last attempt.
+			if (!failedRound || failedAttempts(context) < Math.min(FAILURES_BEFORE_ESCALATION, event.maxAttempts - 1))
+				return undefined;
+			return { why: describeFaults(failedRound), task: claimedTask(claim) ?? 0 };
+		case "audit.reported": {
+			const unmet = event.findings.filter(({ met }) => met === false).map(({ id }) => id);
+			return conclude(event.findings) === "rejected"
+				? { why: `The audit rejected criterion ${unmet.join(", ")}.`, task: 0 }
+				: undefined;
+		}
+		case "run.ended":
+			if (breakers.runsWithoutTools === MAX_RUNS_WITHOUT_TOOLS - 1)
+				return { why: "It keeps stopping without using a tool." };
+			return breakers.runsWithoutProgress === MAX_RUNS_WITHOUT_PROGRESS - 1
+				? { why: "Its last runs changed nothing." }
+				: undefined;
+		case "reply.ended":
+			return turn.emptyReplies === MAX_EMPTY_REPLIES - 1
+				? { why: "Its replies keep coming blank or cut off." }
+				: undefined;
+		default:
+			return undefined;
+	}
+}

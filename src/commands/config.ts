@@ -1,0 +1,56 @@
+import type { TObject } from "typebox";
+import { configFile, DEFAULT_DML_CONFIG, loadDmlConfig } from "../dml/config.ts";
+import type { Host } from "../host/host.ts";
+import {
+	AUDIT_SETTINGS,
+	configuredCap,
+	DEFAULT_LIMITS,
+	type Layered,
+	PREWALK_SETTINGS,
+	sourcedSetting,
+	WAYMARK_SETTINGS,
+} from "../host/settings.ts";
+import { readObject } from "../host/settings-file.ts";
+import { errorMessage, lines } from "../text.ts";
+import { formatCap } from "../ui/format.ts";
+import type { Reply } from "./handler.ts";
+
+const DEFAULTS: Readonly<Record<string, unknown>> = {
+	...DEFAULT_LIMITS,
+	taskPlans: true,
+	maskFinishedTasks: true,
+	checkpoints: true,
+	enabled: false,
+};
+
+/** Each setting as it applies now, and where it comes from. */
+export function showConfig({ ctx }: Host): Reply {
+	const layered = (file: Layered<TObject>): string[] =>
+		Object.keys(file.schema.properties).map((key) =>
+			row(key, () => {
+				const { value, path } = sourcedSetting(ctx, file, key);
+				if (key === "budget" && value)
+					return `${formatCap(configuredCap(ctx)) || "none"} (the lower of yours and the project's)`;
+				return value === undefined
+					? `${JSON.stringify(DEFAULTS[key]) ?? "not set"} (default)`
+					: `${JSON.stringify(value)} (${path})`;
+			}),
+		);
+	const dmlFile = configFile(ctx.cwd);
+	const dml = Object.keys(DEFAULT_DML_CONFIG).map((key) =>
+		row(key, () => {
+			const values: Record<string, unknown> = { ...loadDmlConfig(ctx.cwd) };
+			return `${JSON.stringify(values[key])} (${key in readObject(dmlFile) ? dmlFile : "default"})`;
+		}),
+	);
+	const files = [WAYMARK_SETTINGS, PREWALK_SETTINGS, AUDIT_SETTINGS].flatMap((file) => [file.name, ...layered(file)]);
+	return { kind: "text", text: lines(...files, ".pi/deepclause/config.json", ...dml) };
+}
+
+function row(key: string, describe: () => string): string {
+	try {
+		return `  ${key}: ${describe()}`;
+	} catch (error) {
+		return `  ${key}: ${errorMessage(error)}`;
+	}
+}
