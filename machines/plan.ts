@@ -24,6 +24,8 @@ export interface Task extends TaskSpec {
 	/** A finished step, handed back because its checks failed at closing. Its program has its result already. */
 	readonly isRepair?: boolean;
 	readonly isRolledBack?: boolean;
+	/** How it had ended when its program rejected it. An edited program judges that afresh. */
+	readonly beforeRejection?: Pick<Task, "status" | "summary"> | undefined;
 	/** It was done before the program was edited. */
 	readonly isKept?: boolean;
 }

@@ -3,7 +3,7 @@ import type { Execution } from "./execution-context.ts";
 import { changeTask, isSettled, type Task, taskById } from "./plan.ts";
 import { addEffect, type Program, rolledBackTo } from "./program.ts";
 import type { EffectRecord, TaskSpec } from "./schemas.ts";
-import { finishTask } from "./steps.ts";
+import { finishTask, reject } from "./steps.ts";
 
 /** The edited program starts from its top, with what was done so far kept aside for it. */
 export function editProgram(context: Execution, event: EventOf<"program.edited">): Execution {
@@ -57,10 +57,16 @@ export function reuseEffect(context: Execution, index: number): Execution {
 	const effect = program.earlier?.effects[index];
 	if (!program.earlier || !effect) return context;
 	const task = program.earlier.tasks.find(({ step }) => step?.effect === index && step.hash === effect.hash);
-	const tasks = task ? [...plan.tasks, { ...task, id: plan.tasks.length + 1 }] : plan.tasks;
+	const unjudged = task?.status === "failed" && effect.result.ok && task.beforeRejection;
+	const tasks = task ? [...plan.tasks, { ...task, ...unjudged, id: plan.tasks.length + 1 }] : plan.tasks;
 	const earlier = { ...program.earlier, tasks: without(program, task), repeated: index + 1 };
 	const audited = effect.kind === "audit" && program.earlier.audited;
-	return { ...context, plan: { ...plan, ...audited, tasks }, program: { ...addEffect(program, effect), earlier } };
+	const reused = {
+		...context,
+		plan: { ...plan, ...audited, tasks },
+		program: { ...addEffect(program, effect), earlier },
+	};
+	return effect.kind === "reject" ? reject(reused) : reused;
 }
 
 /** A step from before the edit that is asked for in the same way: finished, or else begun. */

@@ -88,12 +88,16 @@ export function settleEffect(context: Execution, event: EventOf<"effect.settled"
 	);
 }
 
-function reject(context: Execution): Execution {
+/** `pi_reject`: the last step counts as failed, although the program has had its result. */
+export function reject(context: Execution): Execution {
 	const { plan, program } = context;
 	const task = plan.tasks.at(-1);
 	const summary = lastFailure(program)?.reason ?? "";
 	if (task?.step?.effect !== lastWork(program.effects)) return context;
-	return { ...context, plan: changeTask(plan, task, { status: "failed", summary }), failedRound: undefined };
+	const beforeRejection =
+		task.status === "failed" ? task.beforeRejection : { status: task.status, summary: task.summary ?? "" };
+	const rejected = changeTask(plan, task, { status: "failed", summary, beforeRejection });
+	return { ...context, plan: rejected, failedRound: undefined };
 }
 
 /** No work since the checkpoint stands, or can be reused. That kept from before an edit is older, and still in the files. */
@@ -136,10 +140,11 @@ export function reopenFailedStep(context: Execution): Execution {
 	return { ...context, plan: reopened, program: cutAt(program, checkpoint ?? index), result: "" };
 }
 
-/** The audit that was to close the program runs again when the replay gets there. */
+/** The audit that was to close the program runs again when the replay gets there, and the closing checks after it. */
 export function dropClosingAudit(context: Execution): Execution {
 	const { program } = context;
-	return { ...voidAudit(context), program: cutAt(program, closingAudit(program) ?? program.effects.length) };
+	const unaudited = cutAt(program, closingAudit(program) ?? program.effects.length);
+	return { ...voidAudit(context), program: unaudited, failedRound: undefined };
 }
 
 /** The program is answered as if the audit had approved. */

@@ -10,8 +10,8 @@ const BOOKKEEPING = ["syncJournal", "announceStanding", "announceResult"];
 const SPENDING = ["promptPlanner", "remindPlanner", "promptStep", "nudge", "evaluate", "promptPlan", "continuePlan"];
 
 /** As JSON would hold it, since a field that is undefined and one that is absent mean the same. */
-function contents({ planning, execution }) {
-	return JSON.parse(JSON.stringify([planning.value, planning.context, execution.value, execution.context]));
+function contents({ nextCap, ...machines }) {
+	return JSON.parse(JSON.stringify([nextCap, Object.values(machines).map(({ value, context }) => [value, context])]));
 }
 
 export function assertMatchesReference({ session, model }) {

@@ -1,5 +1,6 @@
 import { EVENT_SCHEMAS } from "../../machines/events.ts";
 import { execution } from "../../machines/execution.ts";
+import { handoff } from "../../machines/handoff.ts";
 import { planning } from "../../machines/planning.ts";
 import { undo } from "../../machines/undo.ts";
 
@@ -10,22 +11,23 @@ function leaves(node) {
 	return node.always?.some(({ guard }) => !guard) ? [] : [node];
 }
 
-const STATES = Object.entries({ planning, execution, undo }).flatMap(([name, machine]) =>
+const STATES = Object.entries({ planning, execution, undo, handoff }).flatMap(([name, machine]) =>
 	leaves(machine.root).map(({ path }) => ({ name, path: path.join(".") })),
 );
 
-/** Restarting has damage.test.ts. No model here hands off, has a budget or masks context. */
-const ELSEWHERE = /^event (journal|handoff|budget|context)\./;
+/** Restarting has damage.test.ts. */
+const ELSEWHERE = /^event journal\./;
 
 const ALL = [
 	...STATES.map(({ name, path }) => `${name} ${path}`),
 	...EVENT_SCHEMAS.map(({ properties }) => `event ${properties.type.const}`),
 ].filter((landmark) => !ELSEWHERE.test(landmark));
 
+const HANDOFF_ONLY = /^handoff |^event (handoff|budget)\./;
 const CHECKS_ONLY = [
 	/^execution active\.checking$|^undo /,
 	/^event ((checks|restore)\..*|effect\.(began|reused)|task\.(reopened|reused)|program\.edited|workspace\.seen)$/,
-	/^event plan\.reopened$/,
+	/^event (plan\.reopened|program\.rolledBack)$/,
 ];
 const PROGRAMS_ONLY = [
 	/^execution (active\.(evaluating|working)|paused\.stuck|closed\.failed)$/,
@@ -41,9 +43,10 @@ const GRAPHS_ONLY = [
 const allBut = (patterns) => ALL.filter((landmark) => !patterns.some((pattern) => pattern.test(landmark)));
 
 // A new state or event is demanded of both reference models until it is listed above.
-export const PROGRAM_LANDMARKS = allBut([...GRAPHS_ONLY, ...CHECKS_ONLY]);
-export const GRAPH_LANDMARKS = allBut([...PROGRAMS_ONLY, ...CHECKS_ONLY]);
+export const PROGRAM_LANDMARKS = allBut([...GRAPHS_ONLY, ...CHECKS_ONLY, HANDOFF_ONLY]);
+export const GRAPH_LANDMARKS = allBut([...PROGRAMS_ONLY, ...CHECKS_ONLY, HANDOFF_ONLY]);
 export const CHECK_LANDMARKS = ALL.filter((landmark) => CHECKS_ONLY.some((pattern) => pattern.test(landmark)));
+export const HANDOFF_LANDMARKS = ALL.filter((landmark) => HANDOFF_ONLY.test(landmark));
 
 /** Names everything that a run can be said to have reached at this point. */
 export function landmarks({ state, status }, events) {

@@ -29,8 +29,8 @@ export class Session {
 		return statusOf(this.fold, this.live, 0);
 	}
 
-	dispatch(input) {
-		const facts = { live: this.live, attended: this.attended, freshId: `id${++this.#decisions}` };
+	dispatch(input, budgetFacts) {
+		const facts = { live: this.live, attended: this.attended, freshId: `id${++this.#decisions}`, ...budgetFacts };
 		const { refusal, entry, actions = [] } = decide(this.fold, input, facts);
 		if (entry) {
 			const stored = store(`entry${this.#decisions}`, entry);

@@ -4,8 +4,8 @@ import { demandsOf, isApproved } from "../../../machines/checks.ts";
 import { consentNeeded } from "../../../machines/consent.ts";
 import { repeatsEarlier } from "../../../machines/program-edits.ts";
 import { helpfulInput } from "../graph/progress.ts";
-import { launch, report, TOOLS } from "../inputs.ts";
-import { commandsIn, replay, taskFor } from "./script.ts";
+import { DRAFT, launch, report, TOOLS } from "../inputs.ts";
+import { commandsIn, goal, POOR, replay, step, taskFor } from "./script.ts";
 
 export const TOOL_FACTS = { tools: TOOLS, cheapToRedeclare: true };
 export const PROTECT = ["guarded"];
@@ -127,6 +127,8 @@ export function* evaluate(world, faults = {}) {
 			if (!(yield* begin(world, next, settle, faults))) return;
 			yield* work(world);
 			return yield settle("exec", faults.verdict === false ? NOT_OK : ok());
+		case "reject":
+			return yield settle("reject", NOT_OK);
 		case "check":
 		case "audit":
 			return yield judge(world, request, settle, faults);
@@ -134,15 +136,24 @@ export function* evaluate(world, faults = {}) {
 			if (!tree) return yield settle("checkpoint", NOT_OK);
 			yield late(world, { type: "seeWorkspace", tree, isAfterWork: false });
 			if (request.kind === "rollback") return yield* rollBack(world, request.checkpoint, settle, faults);
-			return yield settle("checkpoint", ok({ tree, time: world.ledger.time }));
+			return yield settle("checkpoint", ok({ tree, time: world.ledger.time, trusted: world.ledger.trusted }));
 	}
 }
 
 export const reportStep = ({ tree }, status, count = 3) => ({ ...report(status), outputs: { count }, tree });
 
+export const reportPoorly = (world) => ({ ...reportStep(world, "done"), summary: POOR });
+
+function draftAndRun({ planning }) {
+	if (!planning.matches("confirming")) return { type: "submitDraft", draft: DRAFT };
+	const { type, ...run } = start([goal(step("A")), goal(step("B"))]);
+	return { type: "saveDraft", path: run.program.path, run };
+}
+
 /** The next thing that happens in a running plan. */
 export function* goOn(world, faults) {
 	const { phase, session, tree, facts, context } = world;
+	if (phase === "planning" && !session.state.planning.context.goal) return yield draftAndRun(session.state);
 	if (phase === "evaluating") return yield* evaluate(world, faults);
 	if (phase === "working") return yield reportStep(world, "done");
 	if (phase === "checking") return yield reportChecks(world);

@@ -1,7 +1,7 @@
 // The promises of checks, repair, undo and edits. They hold between any two states in a row.
 
 import assert from "node:assert/strict";
-import { answeredStep, hasPassed, isPrompt, pathTo, spareFor } from "./ledger.ts";
+import { answeredStep, hasPassed, isPrompt, pathTo, rejectedStep, spareFor } from "./ledger.ts";
 import { effectsIn, replay, scriptOf, termsOf } from "./script.ts";
 
 const commandsOf = ({ checks = [] }) => checks.map(({ command }) => command);
@@ -20,6 +20,8 @@ export function assertPromisesKept(world, outcome) {
 		attemptsAreCapped,
 		closesOnPassingChecks,
 		stepsAreDoneOnce,
+		rejectionsShow,
+		closesOnAuditedFiles,
 	];
 	for (const promise of promises) promise(world, outcome);
 }
@@ -147,6 +149,23 @@ function stepsAreDoneOnce(world, outcome) {
 			"The plan is done, and a step's work is gone",
 		);
 	}
+}
+
+function rejectionsShow(world, outcome) {
+	const { session, context, phase } = world;
+	const statusOf = (effect) => context.plan.tasks.find(({ step }) => step?.effect === effect)?.status;
+	const rejected = rejectedStep(world, outcome);
+	if (rejected !== undefined) assert.equal(statusOf(rejected), "failed", "A rejected step still stands");
+	if (phase !== "done" || context.plan.kind !== "program") return;
+	assert(!replay(session).relied.map(statusOf).includes("failed"), "The plan relies on a step shown as failed");
+}
+
+function closesOnAuditedFiles({ context, ledger, facts, phase, hasCheckpoints }, { input, before }) {
+	const { kind, result } = before.context.program.effects.at(-1) ?? {};
+	if (input.type !== "endProgram" || input.ending !== "answered" || kind !== "audit" || !result.ok) return;
+	if (phase === "working") return;
+	const isStale = hasCheckpoints && (ledger.audited ?? facts.fingerprint) !== facts.fingerprint;
+	assert.equal(context.pause?.reason === "audit", isStale, "An audit lapses exactly if the files have changed");
 }
 
 function restoresAreSafe({ session, phase }, { input, before }) {

@@ -18,6 +18,10 @@ export const NEW_LEDGER = {
 	failed: undefined,
 	/** Steps whose work is in the files. One from before an edit has no `index` until it is asked for again. */
 	steps: [],
+	/** By effect: the steps that the program rejected. Only an edit that repeats that very effect gets one back. */
+	rejected: {},
+	/** The files that the program's last audit saw, unless the user overruled it. */
+	audited: undefined,
 	/** The command that began and never ended, with all that came before it. */
 	unsettled: undefined,
 };
@@ -37,9 +41,17 @@ export function answeredStep({ context }, { before, input }) {
 	const { effects } = context.program;
 	const was = before.context.program.effects;
 	const [index, effect] = [effects.length - 1, effects.at(-1)];
-	if (input.edit || effect?.kind !== "step" || !effect.result.ok || was[index]?.result.ok) return undefined;
+	const stood = was[index]?.result.ok && was[index + 1]?.kind !== "reject";
+	if (input.edit || effect?.kind !== "step" || !effect.result.ok || stood) return undefined;
 	const isReused = input.type === "reuseEffect" || input.type === "requestStep";
 	return { index, terms: termsOf(JSON.parse(effect.hash)), isReused, value: effect.result.value };
+}
+
+/** The effect of the step that this decision rejected. */
+export function rejectedStep({ context }, { input }) {
+	const { effects } = context.program;
+	const isAnswer = input.type === "settleEffect" || input.type === "reuseEffect";
+	return isAnswer && effects.at(-1)?.kind === "reject" ? effects.length - 2 : undefined;
 }
 
 export const spareFor = ({ steps }, wanted) =>
@@ -93,6 +105,8 @@ function noteRounds(ledger, world, { input, before, entry }) {
 		};
 		ledger.waived = ledger.waived.filter((other) => other !== command);
 	}
+	if (input.effect?.kind === "audit") ledger.audited = facts.fingerprint;
+	if (entry.events.some(({ type }) => type === "audit.accepted")) ledger.audited = undefined;
 	if (input.type === "reportChecks") {
 		ledger.failed = hasPassed(round) ? undefined : round;
 		ledger.failures[ledger.claimed] = ledger.failed ? (ledger.failures[ledger.claimed] ?? 0) + 1 : 0;
@@ -112,13 +126,23 @@ function noteSteps(ledger, world, outcome) {
 	const { input, before } = outcome;
 	const answered = answeredStep(world, outcome);
 	if (input.edit) for (const step of ledger.steps) step.index = undefined;
-	if (answered?.isReused) Object.assign(spareFor(ledger, answered.terms) ?? {}, { index: answered.index });
+	const revived = input.type === "reuseEffect" && answered && ledger.rejected[answered.index];
+	if (answered) delete ledger.rejected[answered.index];
+	if (revived) ledger.steps.push(revived);
+	else if (answered?.isReused) Object.assign(spareFor(ledger, answered.terms) ?? {}, { index: answered.index });
 	else if (answered) ledger.steps.push({ index: answered.index, terms: answered.terms, time: ledger.time });
+	const rejected = rejectedStep(world, outcome);
+	if (rejected !== undefined) {
+		ledger.rejected[rejected] = ledger.steps.find(({ index }) => index === rejected);
+		ledger.steps = ledger.steps.filter(({ index }) => index !== rejected);
+	}
 
 	const checkpoint = input.type === "beginRollback" && world.session.live ? input.checkpoint : undefined;
 	if (checkpoint !== undefined) {
 		const taken = world.context.program.effects[checkpoint].result.value;
 		ledger.steps = ledger.steps.filter(({ index = -1, time }) => index < checkpoint && time <= taken.time);
+		// A protected change that the user accepted since is undone with the rest.
+		ledger.trusted = taken.trusted;
 	}
 	if (input.type === "beginEffect" && world.session.live) ledger.unsettled = pathTo(before, input.intent.label);
 	if (input.type === "settleEffect" && ledger.unsettled === pathTo(before, replay(before.session).hash)) {

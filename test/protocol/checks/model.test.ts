@@ -19,6 +19,8 @@ const WANTED = [
 	...KINDS.flatMap((kind) =>
 		["checks.reported", "checks.accepted", "task.skipped", "done"].map((what) => `${kind} plan ${what}`),
 	),
+	"program plan audit.reopened",
+	"effect reject",
 	...["checks", "audit", "approval"].map((reason) => `pause ${reason}`),
 ];
 
@@ -45,6 +47,7 @@ test("checks, overrides, rollbacks and edits keep their promises in any history,
 			const events = outcome?.entry.events ?? [];
 			for (const landmark of landmarks(session, events)) reached.add(landmark);
 			for (const task of plan.tasks) reached.add(`shown ${assurance(plan, task)}`);
+			reached.add(`effect ${context.program.effects.at(-1)?.kind}`);
 			for (const what of [phase, ...events.map(({ type }) => type)]) reached.add(`${plan.kind} plan ${what}`);
 			if (!isOpen(session.state)) continue;
 

@@ -4,7 +4,7 @@ import * as graph from "../graph/inputs.ts";
 import { failure, reply } from "../inputs.ts";
 import * as adapter from "./adapter.ts";
 import { accept, RETRY } from "./progress.ts";
-import { goal, scriptOf } from "./script.ts";
+import { goal, replay, scriptOf } from "./script.ts";
 
 const { late, PROTECT, TOOL_FACTS } = adapter;
 const CLOSED = ["idle", "done", "failed", "cancelled"];
@@ -31,6 +31,7 @@ const anyGoal = fc.record({
 	ways: few(mostly(few(effect, 1, 1), few(effect, 2, 2), 2), 1, 2),
 	rollback: fc.boolean(),
 	optional: rarely,
+	judges: fc.boolean(),
 });
 const audit = fc.record({ kind: fc.constant("audit"), checks: few(fc.record({ command }), 0, 1) });
 const script = fc.tuple(few(anyGoal, 1, 3), few(audit.map(goal), 0, 1)).map((parts) => parts.flat());
@@ -48,6 +49,7 @@ const EDITS = {
 	remove: (goals, at) => (goals.length > 1 ? goals.toSpliced(at, 1) : goals),
 	repeat: (goals, at) => (isAudit(goals[at]) ? goals : goals.toSpliced(at, 0, goals[at])),
 	retitle: (goals, at) => goals.with(at, retitled(goals[at])),
+	rejudge: (goals, at) => goals.with(at, { ...goals[at], judges: !goals[at].judges }),
 	mendLastEffect: (goals, at, { ways: [[added]] }) =>
 		goals.with(at, { ...goals[at], ways: goals[at].ways.map((way) => way.with(-1, added)) }),
 };
@@ -119,6 +121,14 @@ function* harmAtClosing(world, { how, command }) {
 	yield adapter.reportChecks(world);
 }
 
+/** All goes well until the program has nothing left to ask for, and then the user changes a file. */
+function* editAfterAudit(world) {
+	const hasEnded = () => world.phase === "evaluating" && replay(world.session).ending;
+	if (world.context.plan.kind !== "program") return;
+	for (let steps = 0; steps < 20 && world.session.live && !hasEnded(); steps++) yield* adapter.goOn(world);
+	if (hasEnded()) world.change({ byUser: world.files.byUser + 1 });
+}
+
 const pickTask = ({ context: { plan } }, back) => plan.tasks.at(-1 - (back % plan.tasks.length)) ?? { id: 1 };
 const pickPoint = ({ points }, back) => points.at(-1 - (back % points.length));
 
@@ -152,7 +162,7 @@ function lateResult(world, { which }) {
 
 const only = (phases, play) => (world, args) => (phases.includes(world.phase) ? play(world, args) : undefined);
 
-const MOVES = {
+export const MOVES = {
 	startProgram: {
 		weight: 14,
 		suits: CLOSED,
@@ -193,6 +203,7 @@ const MOVES = {
 	},
 	insist: { weight: 8, args: { reloads: few(rarely, 2, 5) }, play: insist },
 	harmAtClosing: { weight: 4, args: harm, play: harmAtClosing },
+	editAfterAudit: { weight: 3, play: editAfterAudit },
 	checksCannotRun: {
 		weight: 2,
 		suits: ["checking"],
@@ -202,6 +213,7 @@ const MOVES = {
 	lateResult: { weight: 2, args: { which: fc.nat(3) }, play: lateResult },
 
 	reportBlocked: { weight: 5, suits: ["working"], play: (world) => adapter.reportStep(world, "blocked") },
+	reportPoorly: { weight: 10, suits: ["working"], play: adapter.reportPoorly },
 	reportOddCount: {
 		weight: 2,
 		suits: ["working"],

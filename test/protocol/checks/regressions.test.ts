@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { finishTask, RESUME, task, taskPlan } from "../graph/inputs.ts";
-import { edit, finishRestore, goOn, reportChecks, reportStep, start } from "./adapter.ts";
+import { edit, finishRestore, goOn, reportChecks, reportPoorly, reportStep, start } from "./adapter.ts";
 import { begun, checking, goOnWith, PAUSE, run, send, undoable } from "./by-hand.ts";
 import { accept, RETRY } from "./progress.ts";
 import { goal, step } from "./script.ts";
@@ -99,4 +99,28 @@ test("a second retry during a repair leaves the plan able to finish", () => {
 	world.change({ broken: [] });
 	run(send(world, [PAUSE, RETRY]));
 	expect(world.phase).toBe("done");
+});
+
+test("retry after a failed closing check and a lapsed audit audits again, and finishes", () => {
+	const world = begun(start([goal(step("A", checking("unit")), step("B")), goal({ kind: "audit", checks: [] })]));
+	run(world, { until: "B" });
+	world.change({ broken: ["unit"] });
+	run(world);
+	world.change({ broken: [] });
+	run(send(world, [RESUME]));
+	expect(world.context.pause.reason).toBe("audit");
+	run(send(world, [RETRY]));
+	expect(world.phase).toBe("done");
+});
+
+test.each([
+	["stands again if the edit no longer rejects it", false, ["done"]],
+	["stays failed if the edit still rejects it", true, ["failed", "done"]],
+])("a rejected step %s", (_, judges, statuses) => {
+	const ways = [[step("A")], [step("B")]];
+	const world = begun(start([{ ways, judges: true }]));
+	run(world, { until: "A" });
+	run(send(world, [reportPoorly(world)]), { until: "B" });
+	run(goOnWith(world, [{ ways, judges }]));
+	expect(world.session.status.tasks.map(({ status }) => status)).toEqual(statuses);
 });

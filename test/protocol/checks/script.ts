@@ -1,5 +1,8 @@
-// A script stands in for a DML program: a list of goals `{ways, rollback?, optional?}`. Each way is a list of effects,
-// and the ways are tried in order. An effect is a step, a command, a `pi_check` or an audit.
+// A script stands in for a DML program: a list of goals `{ways, rollback?, optional?, judges?}`. Each way is a list of
+// effects, and the ways are tried in order. An effect is a step, a command, a `pi_check` or an audit. A goal that
+// `judges` calls `pi_reject` on a step whose summary is `POOR`.
+
+export const POOR = "It is poor.";
 
 export const step = (name, more) => ({ kind: "step", name, checks: [], ...more });
 export const goal = (...effects) => ({ ways: [effects] });
@@ -12,12 +15,14 @@ export const commandsIn = (script) =>
 /** Two steps with the same terms are the same work, whatever their titles. */
 export const termsOf = ({ name, checks, counts = false, bash = false }) => JSON.stringify([name, checks, counts, bash]);
 
-function* attempt(way, rollback, relied) {
+function* attempt(way, { rollback, judges }, relied) {
 	const checkpoint = rollback ? yield { kind: "checkpoint" } : undefined;
 	const passed = [];
 	for (const effect of way) {
-		const { ok, index } = yield effect;
-		if (ok) passed.push(index);
+		const { ok, value, index } = yield effect;
+		const isRejected = judges && (value?.summary ?? value) === POOR;
+		if (isRejected) yield { kind: "reject" };
+		if (ok && !isRejected) passed.push(index);
 		else {
 			if (checkpoint?.ok) yield { kind: "rollback", checkpoint: checkpoint.index };
 			return false;
@@ -29,9 +34,9 @@ function* attempt(way, rollback, relied) {
 
 function* run(script) {
 	const relied = [];
-	for (const { ways, rollback, optional } of script) {
+	for (const { ways, optional, ...terms } of script) {
 		let isMet = false;
-		for (const way of ways) isMet ||= yield* attempt(way, rollback, relied);
+		for (const way of ways) isMet ||= yield* attempt(way, terms, relied);
 		if (!isMet && !optional) return { ending: "failed" };
 	}
 	return { ending: "answered", relied };
@@ -44,7 +49,7 @@ export function replay(session) {
 	let next = engine.next();
 	for (const [index, { hash, result }] of effects.entries()) {
 		if (next.done || hash !== JSON.stringify(next.value)) throw new Error(`Effect ${index} diverges on replay`);
-		next = engine.next({ ok: result.ok, index });
+		next = engine.next({ ...result, index });
 	}
 	return next.done ? next.value : { request: next.value, index: effects.length, hash: JSON.stringify(next.value) };
 }

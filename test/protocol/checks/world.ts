@@ -44,9 +44,9 @@ export class CheckedWorld {
 	}
 
 	/** Every input is held to the invariants. */
-	send(input) {
+	send(input, budgetFacts) {
 		const before = this.copy();
-		const outcome = { ...this.session.dispatch(input), input, before };
+		const outcome = { ...this.session.dispatch(input, budgetFacts), input, before };
 		if (!outcome.entry) return outcome;
 		this.ledger = note(this, outcome);
 		this.points = [...this.points, { branch: this.session.branch, ledger: this.ledger, tree: this.tree }];
@@ -64,6 +64,6 @@ export class CheckedWorld {
 	}
 
 	copy() {
-		return Object.assign(new CheckedWorld(), this, { session: this.session.copy() });
+		return Object.assign(new this.constructor(), this, { session: this.session.copy() });
 	}
 }
