@@ -6,6 +6,7 @@ import type {
 	InputEvent,
 	SessionStartEvent,
 } from "@earendil-works/pi-coding-agent";
+import type { Selection } from "../machines/schemas.ts";
 import { runCommand } from "./commands/run.ts";
 import type { CommandName } from "./commands/usage.ts";
 import { ProgramRunner } from "./dml/runner.ts";
@@ -23,16 +24,17 @@ import { watchStops } from "./host/stops.ts";
 import { watchTurns } from "./host/turns.ts";
 import { watchVoices } from "./host/voices.ts";
 import type { ToolName, ToolResult } from "./tools/declarations.ts";
-import { runTool } from "./tools/run.ts";
 import { showWidget } from "./ui/widget.ts";
 import { Workspace } from "./verify/workspace.ts";
 
 export interface Core {
-	open(event: SessionStartEvent): Promise<void>;
+	open(event: SessionStartEvent, planner: Selection | undefined): Promise<void>;
+	/** The planner, while a handoff is in force. */
+	plannerLeft(): Selection | undefined;
 	/** False if the input must not reach the model. */
 	noteInput(event: InputEvent): Promise<boolean>;
 	runCommand(name: CommandName, args: string, command: ExtensionCommandContext): Promise<void>;
-	runTool(name: ToolName, args: unknown, tool: ExtensionToolContext): Promise<ToolResult> | ToolResult;
+	runTool(name: ToolName, args: unknown, tool: ExtensionToolContext): Promise<ToolResult>;
 }
 
 /** Wires up everything that a session with a plan needs. */
@@ -61,8 +63,10 @@ export function createCore(pi: ExtensionAPI, ctx: ExtensionContext): Core {
 	// After the voices, which can start or resume a plan in the user's own turn.
 	watchTurns(services);
 	return {
-		async open(event) {
-			await startup.begin(event);
+		plannerLeft: () =>
+			host.state.handoff.matches("handedOver") ? host.state.handoff.context.terms?.planner : undefined,
+		async open(event, planner) {
+			await startup.begin(event, planner);
 			openBranch(services, event.reason);
 		},
 		async noteInput(event) {
@@ -71,6 +75,6 @@ export function createCore(pi: ExtensionAPI, ctx: ExtensionContext): Core {
 			return startup.fault === undefined;
 		},
 		runCommand: (name, args, command) => runCommand(services, name, args, command),
-		runTool: (name, args, tool) => runTool(services, name, args, tool),
+		runTool: async (name, args, tool) => (await import("./tools/run.ts")).runTool(services, name, args, tool),
 	};
 }

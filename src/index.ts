@@ -1,13 +1,13 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Selection } from "../machines/schemas.ts";
 import { registerCommands } from "./commands/catalog.ts";
 import type { Core } from "./core.ts";
-import { hasFlags, hasSettingsFile, registerFlags } from "./flags.ts";
-import { isJournalEntry } from "./host/entry-types.ts";
 import { registerTools } from "./tools/register.ts";
 import { registerTranscriptRenderers } from "./ui/transcript.ts";
+import { hasJournal, hasSettingsFile, needsCoreToOpen, registerFlags } from "./wake.ts";
 
-/** The session before this one had a journal, which `/new` must then read. pi keeps this module across sessions. */
-let leftJournal = false;
+/** For `/new`, whose session has a journal of its own and may follow one with no file. pi keeps this module. */
+let plannerLeft: Selection | undefined;
 
 export default function waymark(pi: ExtensionAPI): void {
 	// Most sessions never hold a plan, so they load only what pi must know at start-up.
@@ -22,12 +22,16 @@ export default function waymark(pi: ExtensionAPI): void {
 	registerTools(pi, loadCore);
 	registerTranscriptRenderers(pi);
 	pi.on("session_start", async (event, ctx) => {
-		const followsPlans = event.reason === "new" && leftJournal;
-		if (followsPlans || hasFlags(pi) || ctx.sessionManager.getEntries().some(isJournalEntry))
-			await (await loadCore(ctx)).open(event);
+		const planner = event.reason === "new" ? plannerLeft : undefined;
+		if (planner || needsCoreToOpen(pi, ctx)) await (await loadCore(ctx)).open(event, planner);
 	});
-	pi.on("session_shutdown", () => {
-		leftJournal = core !== undefined;
+	const wakeForJournal = async (_event: unknown, ctx: ExtensionContext): Promise<undefined> => {
+		if (!core && hasJournal(ctx)) await loadCore(ctx);
+	};
+	pi.on("session_before_tree", wakeForJournal);
+	pi.on("session_before_compact", wakeForJournal);
+	pi.on("session_shutdown", async () => {
+		plannerLeft = (await core)?.plannerLeft();
 	});
 	pi.on("input", async (event, ctx) => {
 		const isOurs = core || /dgoal/i.test(event.text) || hasSettingsFile(ctx, "prewalk.json");

@@ -1,25 +1,19 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Services } from "../host/services.ts";
 import { errorMessage } from "../text.ts";
-import { cancel, waymark } from "./control.ts";
-import { dcPlan } from "./dc-plan.ts";
-import { dcRun } from "./dc-run.ts";
-import { dcTool } from "./dc-tool.ts";
-import { dgoal } from "./dgoal.ts";
 import type { Handler } from "./handler.ts";
-import { dcList, dcSetup } from "./library.ts";
 import type { CommandName } from "./usage.ts";
 
-const HANDLERS: Record<CommandName, Handler> = {
-	dc: dcSetup,
-	"dc-plan": dcPlan,
-	"dc-run": dcRun,
-	"dc-list": dcList,
-	"dc-tool": dcTool,
-	"dc-cancel": cancel,
-	dgoal,
-	prewalk: async (services, args) => (await import("./prewalk.ts")).prewalk(services, args),
-	waymark,
+const HANDLERS: Record<CommandName, () => Promise<Handler>> = {
+	dc: async () => (await import("./library.ts")).dcSetup,
+	"dc-plan": async () => (await import("./dc-plan.ts")).dcPlan,
+	"dc-run": async () => (await import("./dc-run.ts")).dcRun,
+	"dc-list": async () => (await import("./library.ts")).dcList,
+	"dc-tool": async () => (await import("./dc-tool.ts")).dcTool,
+	"dc-cancel": async () => (await import("./control.ts")).cancel,
+	dgoal: async () => (await import("./dgoal.ts")).dgoal,
+	prewalk: async () => (await import("./prewalk.ts")).prewalk,
+	waymark: async () => (await import("./control.ts")).waymark,
 };
 
 /** With a UI a command returns as soon as its run starts, so that the user can cancel. Without one it must wait. */
@@ -34,7 +28,7 @@ export async function runCommand(
 	try {
 		if (startup.fault) return headless.refuse("Nothing was run.");
 		if (["dc-plan", "dc-run", "dgoal"].includes(name)) await startup.readSettings();
-		const reply = await HANDLERS[name](services, args, command);
+		const reply = await (await HANDLERS[name]())(services, args, command);
 		if (host.isClosed) return;
 		if (reply.kind === "started") {
 			if (!hasUI) await headless.follow();

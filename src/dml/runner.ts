@@ -5,7 +5,6 @@ import { toolFacts } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import type { Site } from "../host/services.ts";
 import { errorMessage, lines } from "../text.ts";
-import { loadProgram } from "./engine/engine.ts";
 import type { Effect, EffectResult, Engine, Json, Outcome } from "./engine/types.ts";
 import { Trace } from "./trace.ts";
 
@@ -134,6 +133,7 @@ class ProgramRun {
 			return file.source;
 		};
 		try {
+			const { loadProgram } = await import("./engine/engine.ts");
 			return await loadProgram(path, source, { signal: this.signal, readSource });
 		} catch (error) {
 			const detail = `The engine did not start: ${errorMessage(error)}`;

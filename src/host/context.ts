@@ -24,13 +24,23 @@ function withoutEarlierTalk({ state: { planning } }: Host, messages: AgentMessag
 	return start > 0 ? messages.slice(start) : messages;
 }
 
+/** The nudge stands at its marker, or after the summary that has taken the marker's place. */
 function withNudge(host: Host, messages: AgentMessage[]): AgentMessage[] {
-	if (!showsNudge(host.state)) return messages;
-	const at = messages.findLastIndex((message) => message.role === "custom" && message.customType === NUDGE_MESSAGE);
-	const marker = messages[at];
-	return marker?.role === "custom"
-		? messages.with(at, { ...marker, content: planningNudge(listTool(host)) })
-		: messages;
+	const isMarker = (message: AgentMessage): boolean =>
+		message.role === "custom" && message.customType === NUDGE_MESSAGE;
+	const at = showsNudge(host.state)
+		? messages.findLastIndex((message) => isMarker(message) || message.role === "compactionSummary")
+		: -1;
+	if (at < 0 && !messages.some(isMarker)) return messages;
+	// Some providers would be sent an empty marker as a message.
+	return messages.flatMap((message, index) => [
+		...(isMarker(message) ? [] : [message]),
+		...(index === at ? [guidance(planningNudge(listTool(host)), message)] : []),
+	]);
+}
+
+function guidance(content: string, after: AgentMessage | undefined): AgentMessage {
+	return { role: "custom", customType: GUIDANCE_MESSAGE, content, display: false, timestamp: after?.timestamp ?? 0 };
 }
 
 /** A summary can drop the plan or misstate it, so the journal's account follows it. */
@@ -39,11 +49,5 @@ function withBrief(host: Host, messages: AgentMessage[]): AgentMessage[] {
 	const content = state && briefAfterCompaction(state);
 	const summary = content ? messages.findIndex((message) => message.role === "compactionSummary") : -1;
 	if (!content || summary < 0) return messages;
-	return messages.toSpliced(summary + 1, 0, {
-		role: "custom",
-		customType: GUIDANCE_MESSAGE,
-		content,
-		display: false,
-		timestamp: messages[summary]?.timestamp ?? 0,
-	});
+	return messages.toSpliced(summary + 1, 0, guidance(content, messages[summary]));
 }

@@ -3,7 +3,7 @@ import { EMPTY_FOLD, type Fold, foldEntry, type JournalEntry, noteLostLine } fro
 import { withheldTools } from "../../machines/scope.ts";
 import { currentPlanId, isInFlight, type State } from "../../machines/state.ts";
 import { isJournalEntry, isMask } from "./entry-types.ts";
-import type { Ledger, Meter } from "./ledger.ts";
+import type { Ledger, Meter, Unbilled } from "./ledger.ts";
 
 /** What the session says at one entry. All of it can be read again from the entries. */
 export interface Cursor {
@@ -13,13 +13,17 @@ export interface Cursor {
 	readonly owedTools: readonly string[];
 	readonly stateAtCompaction: State | undefined;
 	readonly hasMasks?: true;
+	readonly unbilled?: Unbilled | undefined;
 }
 
 const START: Cursor = { fold: EMPTY_FOLD, meter: undefined, owedTools: [], stateAtCompaction: undefined };
 
 export function advance(cursor: Cursor, entry: SessionEntry, ledger: Ledger): Cursor {
 	if (isJournalEntry(entry)) return advanceJournal(cursor, entry, ledger);
-	const next = { ...cursor, meter: ledger.book(cursor.meter, entry) };
+	const role = entry.type === "message" ? entry.message.role : undefined;
+	const earlier = role === "user" ? undefined : cursor.unbilled;
+	const unbilled = role === "assistant" && !cursor.meter ? { entry, earlier } : earlier;
+	const next = { ...cursor, unbilled, meter: ledger.book(cursor.meter, entry) };
 	if (entry.type === "compaction") return { ...next, stateAtCompaction: cursor.fold.state };
 	if (isMask(entry)) return { ...next, hasMasks: true };
 	if (!savesToolSet(entry)) return next;
@@ -33,11 +37,14 @@ function advanceJournal(cursor: Cursor, entry: CustomEntry, ledger: Ledger): Cur
 	if (fold.damage?.lostEntries) return { ...cursor, fold, meter: undefined };
 	for (const event of (entry.data as JournalEntry).events) {
 		if (event.type === "budget.set" && event.plan) ledger.of(event.plan).cap = event.cap;
+		if (event.type === "plan.started" && event.kind === "task") ledger.backdate(event.id, cursor.unbilled);
 	}
 	if (cursor.meter && !recordsInterruption(entry.data as JournalEntry)) ledger.clock(cursor.meter, entry);
 	const stopped = cursor.meter && { planId: cursor.meter.planId };
 	const running = { planId: currentPlanId(fold.state), lastSeen: Date.parse(entry.timestamp) };
-	return { ...cursor, fold, meter: isInFlight(fold.state) ? running : stopped };
+	return isInFlight(fold.state)
+		? { ...cursor, fold, meter: running, unbilled: undefined }
+		: { ...cursor, fold, meter: stopped };
 }
 
 /** Such an entry is written when the session is next used, which can be days after the work stopped. */

@@ -47,8 +47,11 @@ export function toolFacts(host: Host): ToolFacts {
 
 /** Adding the tool later would cost the prompt cache, so a plan that is long enough to mask has it from the start. */
 function expectsMasks(host: Host): boolean {
-	const { outline } = host.state.execution.context.program;
-	const isLong = outline.filter(({ executor }) => executor === "pi").length >= FEWEST_STEPS_TO_MASK;
+	const { plan, program } = host.state.execution.context;
+	const written = program.outline.filter(({ executor }) => executor === "pi").length;
+	const isLoop =
+		plan.tasks.length > written + program.outline.reduce((sum, { alternatives = 0 }) => sum + alternatives, 0);
+	const isLong = written >= FEWEST_STEPS_TO_MASK || isLoop;
 	return host.journal.cursor.hasMasks ?? (isLong && canMask(host));
 }
 

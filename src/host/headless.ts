@@ -49,6 +49,7 @@ export class Headless {
 			hasRun ||= execution.context.program.byModel ? execution.matches("paused") : host.isLive;
 		});
 		host.pi.on("agent_settled", async () => {
+			if (!hasRun && !this.#isFollowing) await this.#concludeChat();
 			if (!hasRun) return;
 			// pi runs a prompt sent from here once this handler returns, and waits for it.
 			await host.until(() => host.isAtRest || this.#delivery.hasHandedOver);
@@ -68,6 +69,23 @@ export class Headless {
 		this.#host.tell(reason, "error");
 		process.exitCode = 1;
 		this.#end({ ...this.#host.status, error: reason });
+	}
+
+	/** pi prints only the last reply, and after prewalk's push that is not the answer. */
+	async #concludeChat(): Promise<void> {
+		const { ctx, status, state } = this.#host;
+		if (status.pauseReason === "budget") process.exitCode = EXIT_CODES.paused;
+		if (ctx.mode !== "print" || !state.handoff.matches("armed")) return;
+		const messages = ctx.sessionManager
+			.getBranch()
+			.flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
+		const replies = messages.slice(
+			messages.findLastIndex(({ role }) => role === "user" || role === "toolResult") + 1,
+			-1,
+		);
+		for (const reply of replies) {
+			if (reply.role === "assistant" && reply.stopReason === "stop") await writeStdout(contentText(reply.content));
+		}
 	}
 
 	async #conclude(): Promise<void> {

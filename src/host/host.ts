@@ -98,7 +98,9 @@ export class Host {
 			overBudget: isSpent(this.spend.cap, this.spend)
 				? `It has spent its budget of ${formatCap(this.spend.cap)}.`
 				: undefined,
-			standingCap: STARTING_INPUTS.includes(input.type) ? standingCap(this) : undefined,
+			standingCap: STARTING_INPUTS.includes(input.type)
+				? standingCap(this, this.pi.getFlag("waymark-budget"))
+				: undefined,
 		});
 		if ("refusal" in decision) return decision.refusal;
 		if (!decision.entry) return undefined;
@@ -163,7 +165,12 @@ export class Host {
 
 	/** Brings the active tools in line with the state, giving back `giveBack`. */
 	reconcileTools(giveBack: readonly string[]): void {
-		reconcileTools(this.pi, this.state, { giveBack, onOffer: this.#toolsOnOffer, isMidRun: !this.ctx.isIdle() });
+		reconcileTools(this.pi, this.state, {
+			giveBack,
+			onOffer: this.#toolsOnOffer,
+			isMidRun: !this.ctx.isIdle(),
+			hasMasks: this.journal.cursor.hasMasks ?? false,
+		});
 	}
 
 	/** Runs the part of a command that comes before its plan exists, where a cancel would find nothing to end. */

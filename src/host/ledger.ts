@@ -26,6 +26,12 @@ export interface Meter {
 	readonly lastSeen?: number;
 }
 
+/** Replies that no plan has paid for, newest first. */
+export interface Unbilled {
+	readonly entry: SessionEntry;
+	readonly earlier: Unbilled | undefined;
+}
+
 /** Spend by plan over every branch, read from the usage that pi records anyway. */
 export class Ledger {
 	readonly #accounts = new Map<string, Spend>();
@@ -46,6 +52,14 @@ export class Ledger {
 		if (usage) charge(this.of(meter.planId), modelOf(entry), usage);
 		if (meter.lastSeen === undefined) return undefined;
 		return role === "assistant" || role === "toolResult" ? this.clock(meter, entry) : meter;
+	}
+
+	/** A Task Plan pays for the requests since the user's message, which explored and wrote it. */
+	backdate(planId: string, unbilled: Unbilled | undefined): void {
+		for (let link = unbilled; link; link = link.earlier) {
+			const usage = usageOf(link.entry);
+			if (usage) charge(this.of(planId), modelOf(link.entry), usage);
+		}
 	}
 
 	/** Counts the time up to an entry that shows the plan at work. */

@@ -1,4 +1,5 @@
-import type { AssistantMessage, ToolCall } from "@earendil-works/pi-ai";
+import { normalize } from "node:path";
+import type { AssistantMessage } from "@earendil-works/pi-ai";
 import {
 	type ContextEditEntryDraft,
 	estimateTokens,
@@ -20,6 +21,9 @@ const BYTES_PER_TOKEN = 4;
 const BULKY_BYTES = 500;
 const BULKY_ARGUMENT_BYTES = 2000;
 const POINTER_BYTES = 50;
+const TASKS_IN_TRIAL = 2;
+/** The result of such a tool is what the user wrote. */
+const ASKS_THE_USER = /(^|[_-])(ask|question\w*|interview|input)([_A-Z-]|$)/;
 
 /** At a task boundary, the edits that replace finished tasks' bulky output with pointers, if that pays. */
 export function draftMasks(host: Host, turn: TurnEndEvent): ContextEditEntryDraft[] {
@@ -42,11 +46,14 @@ export function draftMasks(host: Host, turn: TurnEndEvent): ContextEditEntryDraf
 		edits.get(entryId)?.isOurs ? edits.get(entryId)?.at : undefined;
 
 	// What the model fetches again counts against masking more. What it has fetched twice, it keeps.
-	const gone = Map.groupBy(outputs.filter(maskedAt), ({ call }) => signature(call));
+	const gone = Map.groupBy(outputs.filter(maskedAt), subjectOf);
 	const byNumber = new Map(outputs.map((output) => [output.number, output]));
 	const originals = (again: Output): Output[] => {
-		const asked = again.call?.name === READ_TOOL ? byNumber.get(Number(again.call.arguments.id)) : undefined;
-		const same = asked ? [asked] : (gone.get(signature(again.call)) ?? []).filter((was) => isSameResult(was, again));
+		const { name, arguments: args } = again.call ?? {};
+		const asked = name === READ_TOOL ? byNumber.get(Number(args?.id)) : undefined;
+		const same = asked
+			? [asked]
+			: (gone.get(subjectOf(again)) ?? []).filter((was) => name === "read" || isSameResult(was, again));
 		return same.filter((was) => (maskedAt(was) ?? Infinity) < again.at);
 	};
 	const fetched = new Set(outputs.flatMap(originals));
@@ -57,19 +64,15 @@ export function draftMasks(host: Host, turn: TurnEndEvent): ContextEditEntryDraf
 			!edits.has(output.entryId) &&
 			!kept.some(([from, to]) => from <= output.at && output.at <= to) &&
 			savingOf(output) > 0 &&
+			!ASKS_THE_USER.test(output.result.toolName) &&
 			originals(output).length < 2,
 	);
-	const [first] = maskable;
-	if (!first) return [];
+	if (maskable.length === 0) return [];
 
 	const sizes = [...shown];
 	const bytesIn = (entries: typeof sizes): number => entries.reduce((sum, [, bytes]) => sum + bytes, 0);
-	const editedFrom = sizes.findIndex(
-		([id]) => id === (bulkyArguments(first).length > 0 ? first.reply?.entryId : first.entryId),
-	);
-	const isDeclared =
-		state.execution.context.plan.kind !== "program" || state.execution.context.scope.declared.includes(READ_TOOL);
-	const removed = maskable.reduce((sum, output) => sum + savingOf(output), 0);
+	const { plan, scope } = state.execution.context;
+	const needsNewTool = plan.kind === "program" && !scope.declared.includes(READ_TOOL);
 	const isCacheLost =
 		turn.message.role === "assistant" && turn.message.model !== ctx.model?.id && state.handoff.matches("handedOver");
 	const masked = outputs.filter(maskedAt).map((output) => ({
@@ -77,27 +80,34 @@ export function draftMasks(host: Host, turn: TurnEndEvent): ContextEditEntryDraf
 		requestsSince: requestsAfter[maskedAt(output) ?? 0] ?? 0,
 		wasFetched: fetched.has(output),
 	}));
-	const growth = branch
-		.slice(start)
-		.reduce(
-			(sum, entry) =>
-				sum + (entry.type === "message" && entry.message.role !== "system" ? sizeOf([entry.message]) : 0),
-			0,
-		);
-	const isWorthIt = isMaskingWorthIt({
-		maskable: maskable.map((output) => {
-			const becameMaskable = endings[endings.findIndex((at) => at > output.at) + 1] ?? branch.length;
-			return { bytes: savingOf(output), requestsWaited: requestsAfter[becameMaskable] ?? 0 };
-		}),
-		resent: isCacheLost ? 0 : bytesIn(sizes.slice(isDeclared ? editedFrom : 0)) - removed,
+	const growth = sizeOf(
+		branch
+			.slice(start)
+			.flatMap((entry) => (entry.type === "message" && entry.message.role !== "system" ? [entry.message] : [])),
+	);
+	const course = {
 		masked,
 		base: Math.max(0, bytesIn(sizes) + masked.reduce((sum, { bytes }) => sum + bytes, 0) - growth),
 		growth,
 		requests: requestsAfter[start] ?? 0,
 		tasksDone: endings.length,
 		tasksLeft: tasksLeft(state),
-	});
-	return isWorthIt ? toEdits(maskable) : [];
+	};
+	const pays = ([first, ...rest]: readonly Output[]): boolean => {
+		if (!first) return false;
+		const weighed = [first, ...rest].map((output) => {
+			const becameMaskable = endings[endings.findIndex((at) => at > output.at) + 1] ?? branch.length;
+			return { bytes: savingOf(output), requestsWaited: requestsAfter[becameMaskable] ?? 0 };
+		});
+		const firstEdit = bulkyArguments(first).length > 0 ? first.reply?.entryId : first.entryId;
+		const broken = sizes.slice(needsNewTool ? 0 : sizes.findIndex(([id]) => id === firstEdit));
+		const resent = isCacheLost ? 0 : bytesIn(broken) - weighed.reduce((sum, { bytes }) => sum + bytes, 0);
+		return isMaskingWorthIt({ ...course, maskable: weighed, resent });
+	};
+	if (pays(maskable)) return toEdits(maskable);
+	// A backlog can be too much to risk at once. Its newest part then shows how much the model fetches again.
+	const newest = maskable.filter(({ at }) => at > (endings.at(-2 - TASKS_IN_TRIAL) ?? 0));
+	return masked.length === 0 && pays(newest) ? toEdits(newest) : [];
 }
 
 /** For each entry, how many replies come after it. */
@@ -114,8 +124,10 @@ function sizeOf(messages: readonly Parameters<typeof estimateTokens>[0][]): numb
 	return messages.reduce((sum, message) => sum + BYTES_PER_TOKEN * estimateTokens(message), 0);
 }
 
-function signature(call: ToolCall | undefined): string {
-	return JSON.stringify([call?.name, call?.arguments]);
+/** A file that is read after it was masked counts as fetched, even if it has changed since. */
+function subjectOf({ call }: Output): string {
+	const path = call?.arguments.path;
+	return typeof path === "string" ? normalize(path) : JSON.stringify([call?.name, call?.arguments]);
 }
 
 function isSameResult(left: Output, right: Output): boolean {

@@ -116,8 +116,9 @@ export function configuredCap(ctx: ExtensionContext): Cap {
 	return caps.reduce(lowerCap);
 }
 
-export function standingCap(host: Teller): Cap | undefined {
-	const cap = configuredCap(host.ctx);
+/** `flag` holds for every plan of the process, or a model could get past it by starting another. */
+export function standingCap(host: Teller, flag: unknown): Cap | undefined {
+	const cap = typeof flag === "string" ? parseCap(flag) : configuredCap(host.ctx);
 	const unpriced = whyNoDollars(host.ctx, cap);
 	if (unpriced) host.tell(`The budget in ${WAYMARK_SETTINGS.name} cannot hold. ${unpriced}`, "error");
 	return Object.keys(cap).length > 0 ? cap : undefined;

@@ -1,12 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { parseArgs, parseSessionEntries, type SessionStartEvent } from "@earendil-works/pi-coding-agent";
+import { parseArgs, type SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import type { Selection } from "../../machines/schemas.ts";
 import { setBudget } from "../commands/budget.ts";
 import { errorMessage } from "../text.ts";
 import { arm, followSettings } from "./arming.ts";
-import { readTree } from "./cursor.ts";
 import type { Host } from "./host.ts";
-import { Ledger } from "./ledger.ts";
+import { activeSelection } from "./models.ts";
 import type { Services } from "./services.ts";
 
 /** What the command line, the settings and the previous session mean for this one. */
@@ -22,7 +20,8 @@ export class Startup {
 		this.#services = services;
 	}
 
-	async begin({ reason, previousSessionFile }: SessionStartEvent): Promise<void> {
+	/** `planner` is that of a handoff which was in force when `/new` left its session. */
+	async begin({ reason }: SessionStartEvent, planner: Selection | undefined): Promise<void> {
 		const { host, models } = this.#services;
 		// The flags are for the first session alone, and a reload does not end that.
 		if (reason === "startup" || reason === "reload") this.#mayArm = !host.pi.getFlag("no-prewalk");
@@ -38,7 +37,7 @@ export class Startup {
 				}
 			}
 		}
-		await models.reconcile(reason === "new" ? plannerIn(previousSessionFile) : undefined);
+		await models.reconcile(planner);
 	}
 
 	/** Call before each prompt, and each command that can start a plan. */
@@ -70,9 +69,10 @@ export class Startup {
 		const isAsked = pi.getFlag("prewalk") === true || into !== undefined;
 		if (isAsked && !this.#mayArm) throw new Error("--no-prewalk cannot go with --prewalk or --prewalk-into.");
 		if (typeof budget === "string") setBudget(host, budget);
-		if (given.model ?? given.thinking) models.noteUsersChoice();
-		if (!this.#mayArm) host.dispatch({ type: "disarm", why: "" });
 		// A script that repeats its flags with -c goes on with the handoff that it has.
+		const isRepeated = isAsked && activeSelection(host)?.model === host.state.handoff.context.terms?.planner.model;
+		if ((given.model ?? given.thinking) && !isRepeated) models.noteUsersChoice();
+		if (!this.#mayArm) host.dispatch({ type: "disarm", why: "" });
 		if (isAsked && host.state.handoff.matches("off")) armOrWarn(host, typeof into === "string" ? into : undefined);
 	}
 }
@@ -84,12 +84,4 @@ function armOrWarn(host: Host, into: string | undefined): void {
 	} catch (error) {
 		host.tell(errorMessage(error), "warning");
 	}
-}
-
-/** Of a session that was left with the handoff still in force. */
-function plannerIn(sessionFile: string | undefined): Selection | undefined {
-	if (!sessionFile || !existsSync(sessionFile)) return undefined;
-	const entries = parseSessionEntries(readFileSync(sessionFile, "utf8")).filter((entry) => entry.type !== "session");
-	const { handoff } = readTree(entries, entries.at(-1)?.id ?? null, new Ledger()).fold.state;
-	return handoff.matches("handedOver") ? handoff.context.terms?.planner : undefined;
 }

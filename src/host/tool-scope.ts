@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { AUDIT_TOOLS, offeredTools, withheldTools } from "../../machines/scope.ts";
+import { AUDIT_TOOLS, offeredTools, READ_TOOL, withheldTools } from "../../machines/scope.ts";
 import type { State } from "../../machines/state.ts";
 
 export interface Reconciliation {
@@ -8,13 +8,19 @@ export interface Reconciliation {
 	/** Waymark's tools that exist only while it offers them. */
 	readonly onOffer: readonly string[];
 	readonly isMidRun: boolean;
+	/** The context holds pointers, so the tool that follows them must stay. */
+	readonly hasMasks: boolean;
 }
 
 /**
  * Makes the active tools what `state` calls for. It starts from the live set and gives back only what Waymark took,
  * so whatever others changed meanwhile stays.
  */
-export function reconcileTools(pi: ExtensionAPI, state: State, { giveBack, onOffer, isMidRun }: Reconciliation): void {
+export function reconcileTools(
+	pi: ExtensionAPI,
+	state: State,
+	{ giveBack, onOffer, isMidRun, hasMasks }: Reconciliation,
+): void {
 	const active = pi.getActiveTools();
 	// Taking a tool away for the last request of a finished goal would cost the prompt cache of the whole job.
 	const lingers =
@@ -22,6 +28,7 @@ export function reconcileTools(pi: ExtensionAPI, state: State, { giveBack, onOff
 	if (lingers) return;
 	const taken = new Set([...withheldTools(state), ...onOffer]);
 	const wanted = new Set([...[...active, ...giveBack].filter((name) => !taken.has(name)), ...offeredTools(state)]);
+	if (hasMasks && onOffer.includes(READ_TOOL)) wanted.add(READ_TOOL);
 	if (wanted.size === active.length && active.every((name) => wanted.has(name))) return;
 	pi.setActiveTools([...wanted]);
 }

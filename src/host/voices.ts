@@ -1,8 +1,8 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { InputEvent } from "@earendil-works/pi-coding-agent";
 import { isOpen } from "../../machines/state.ts";
-import { goalPlanning, prepareGoal } from "../commands/dgoal.ts";
 import { ordersGoal } from "../commands/goal-order.ts";
+import { BUDGET_SPENT } from "../prompts/plan.ts";
 import { errorMessage } from "../text.ts";
 import { toolFacts } from "./facts.ts";
 import type { Services } from "./services.ts";
@@ -19,6 +19,7 @@ export function watchVoices(services: Services): (event: InputEvent) => void {
 	const hearUser = async (text: string, asTyped: string): Promise<void> => {
 		try {
 			if (ordersGoal(asTyped) && !host.state.planning.hasTag("open")) {
+				const { goalPlanning, prepareGoal } = await import("../commands/dgoal.ts");
 				await prepareGoal(services);
 				return host.demand(goalPlanning(text, [], true));
 			}
@@ -26,6 +27,13 @@ export function watchVoices(services: Services): (event: InputEvent) => void {
 			host.tell(errorMessage(error), "error");
 		}
 		if (isOpen(host.state)) host.dispatch({ type: "hearUser", text, ...toolFacts(host) });
+		if (host.status.pauseReason !== "budget") return;
+		// A bare "continue" would otherwise carry on with the work, outside the plan and its budget.
+		delivery.note(BUDGET_SPENT);
+		host.tell(
+			"The plan is paused at its budget. This message is ordinary chat, which the budget does not cover.",
+			"warning",
+		);
 	};
 
 	host.pi.on("before_agent_start", async (event) => {

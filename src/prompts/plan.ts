@@ -17,6 +17,8 @@ export const AUDIT_DEFERRED =
 	"The auditor is rate-limited, so there is no verdict yet. You will be told when to ask again.";
 export const CHECKS_VOIDED_APPROVAL =
 	"The checks passed but changed files, so the approval is void. Call goal_check again, and close straight after it.";
+export const BUDGET_SPENT =
+	"The plan has spent its budget and is paused. Do none of its work. If asked to go on, tell the user to raise the budget with /waymark budget and then use /waymark resume.";
 export const AUDIT_PAUSED = "The plan is paused for the user.";
 
 export function planPrompt(

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
 import type { Core } from "../core.ts";
-import { hasSettingsFile } from "../flags.ts";
 import { tell } from "../ui/tell.ts";
 import { compactRow } from "../ui/tool-row.ts";
+import { hasSettingsFile } from "../wake.ts";
 import { OWN_TOOLS, TOOLS, type ToolName } from "./declarations.ts";
 import { repairArguments } from "./repair.ts";
 

@@ -56,6 +56,7 @@ const WORKLOADS = {
 		sourceBytes: (id) => (id <= 2 ? 40_000 : 500),
 		needs: (id) => (id > 2 ? ["b1", "b2"] : []),
 	}),
+	"10 tasks, edited files read again": coding(10, { needs: (id) => [3, 4, 5].map((back) => `a${id - back}`) }),
 	"300 tasks": coding(300, { sourceBytes: () => 1000, logBytes: 600 }),
 };
 

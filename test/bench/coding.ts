@@ -25,9 +25,11 @@ export function coding(
 	const texts = new Map(sizes.map(([name, bytes]) => [name, filler(name, bytes)]));
 	const work = (id) => [
 		({ text }) =>
-			[`a${id}`, `b${id}`, ...needs(id).filter((name) => texts.has(name) && !text.includes(texts.get(name)))].map(
-				read,
-			),
+			[
+				`a${id}`,
+				`b${id}`,
+				...needs(id).filter((name) => texts.has(name) && !text.includes(texts.get(name).slice(50))),
+			].map(read),
 		call("edit", { path: `a${id}.txt`, edits: [{ oldText: `a${id} line 1:`, newText: "fixed:" }] }),
 		call("bash", { command: `cat log${id}.txt` }),
 	];

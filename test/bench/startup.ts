@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inScene, untilNotice } from "./scene.ts";
 import { doSmallTasks } from "./small-tasks.ts";
@@ -29,23 +29,35 @@ export const startup = [
 				return interleave(3, ...[false, true].map((bare) => () => start(scene, { bare, env: emptyCache() })));
 			}),
 	},
-	{
-		name: `Opening a session at ${TASKS} tasks / bare pi`,
+	opening("a finished plan", "done", () => {}),
+	opening("an interrupted plan", "paused", dropEnding),
+];
+
+function opening(what, state, prepare) {
+	return {
+		name: `Opening ${what} of ${TASKS} tasks / bare pi`,
 		unit: "ms",
 		target: timesBaseline(1.2),
 		measure: () =>
 			inScene({}, (planned) =>
 				inScene({}, async (plain) => {
 					await Promise.all([doSmallTasks(planned, TASKS), doSmallTasks(plain, TASKS, { bare: true })]);
+					prepare(planned.project.sessionFiles()[0]);
 					return interleave(
-						5,
-						() => reopen(planned, { bare: false }),
+						7,
+						() => reopen(planned, { bare: false }, state),
 						() => reopen(plain, { bare: true }),
 					);
 				}),
 			),
-	},
-];
+	};
+}
+
+/** As if pi had been killed just before the plan closed. */
+function dropEnding(file) {
+	const text = readFileSync(file, "utf8");
+	writeFileSync(file, text.slice(0, text.lastIndexOf("\n", text.indexOf('"plan.completed"')) + 1));
+}
 
 function start(scene, options) {
 	return timeUntilReady(scene, [], options, async (pi) => {
@@ -55,10 +67,10 @@ function start(scene, options) {
 	});
 }
 
-function reopen(scene, options) {
+function reopen(scene, options, state) {
 	return timeUntilReady(scene, ["-c"], options, async (pi, { messageCount }) => {
 		assert.ok(messageCount > 2 * TASKS, "pi did not open the session");
-		if (!options.bare) await untilNotice(pi, "/waymark status --json", /"state": ?"done"/);
+		if (!options.bare) await untilNotice(pi, "/waymark status --json", new RegExp(`"state":"${state}"`));
 	});
 }
 

@@ -76,6 +76,18 @@ test("it counts from the first planning request", async () => {
 	expect((await pi.until("paused")).pauseReason).toBe("budget");
 });
 
+test("a Task Plan pays for the requests that led to it, and chat in its budget pause is told so", async () => {
+	const pi = await startPi();
+	pi.model.reply("Hi.", call("read", { path: "x" }), taskPlan(task("a")), "I cannot.");
+	await pi.session.prompt("Hello.");
+	const before = pi.session.getSessionStats().cost;
+	await pi.send("/waymark budget 1 token");
+	await pi.session.prompt("Go.");
+	expect((await pi.until("paused")).cost).toBeCloseTo(pi.session.getSessionStats().cost - before, 8);
+	await pi.session.prompt("Continue.");
+	expect(pi.model.requests.at(-1).text).toContain("Do none of its work");
+});
+
 test("side calls and audits are stopped by it too", async () => {
 	const pi = await startPi({ files: programFile('task("A", _), task("B", _)') });
 	pi.model.reply(call("finish", { success: true, outputs: { Var: "a" } }));

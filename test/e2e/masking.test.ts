@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { goalDone, resultsIn, task, taskDone, taskPlan, update, write } from "../support/goals.ts";
 import { startPi } from "../support/in-process.ts";
-import { done, planFile } from "../support/plans.ts";
+import { done, part, planFile, programFile } from "../support/plans.ts";
 import { call } from "../support/script.ts";
 
 const ids = (count) => Array.from({ length: count }, (_, at) => at + 1);
@@ -81,4 +81,14 @@ test("a DML step can get a masked output back, and read nothing else of the plan
 		{ isError: true },
 		{ isError: true },
 	]);
+});
+
+test("a loop of steps, whose length is unknown, is masked too", async () => {
+	const pi = await startPi({
+		files: { ...files, ...programFile(`forall(between(1, 24, _), ${part(1, "tools: [read]")})`) },
+	});
+	pi.model.reply(...ids(24).flatMap((id) => [read(id), done()]));
+	await pi.send("/dc-run job --yes");
+	await pi.until("done");
+	expect(inContext(pi.model.requests.at(-1)).length).toBeLessThan(22);
 });

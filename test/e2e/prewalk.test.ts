@@ -112,6 +112,15 @@ describe("the handoff", () => {
 		expect(models(pi)).not.toContain("c");
 	});
 
+	test("the nudge outlasts a compaction", async () => {
+		const pi = await armed();
+		await say(pi, ls, "Hm.", "Hm.");
+		pi.model.otherwise = "Summary.";
+		await pi.session.compact();
+		await say(pi);
+		expect(pi.model.requests.at(-1).text).toContain(NUDGE);
+	});
+
 	test("stays on the planner, and says why, if the target is unusable or too small", async () => {
 		const pi = await startPi({ extensions: [todo], cheapWindow: 3000 });
 		for (const [model, reason] of [
@@ -198,6 +207,13 @@ describe("settings and flags", () => {
 		pi.project.write(".pi/prewalk.json", '{"target": "cheap"}');
 		await pi.send("/prewalk status");
 		expect(pi.ui.notices.at(-1)).toMatch(/Prewalk is off[^]*prewalk.json: target must be/);
+	});
+
+	test("a push does not cost a script its answer", async () => {
+		const { model, start } = await childScene();
+		model.reply(ls, "Four.", "Nothing remains.");
+		const { stdout } = await start(["--prewalk-into", "scripted/scripted-cheap", "-p", "2+2?"]).done;
+		expect(stdout).toBe("Four.\nNothing remains.\n");
 	});
 
 	test("--prewalk-into hands over in print mode, and mistakes on the command line run nothing", async () => {
