@@ -1,4 +1,4 @@
-import { type AnyMachineSnapshot, initialTransition, type SnapshotFrom, transition } from "xstate";
+import { type AnyMachineSnapshot, getMicrosteps, initialTransition, type SnapshotFrom } from "xstate";
 import type { Action } from "./actions.ts";
 import type { Event } from "./events.ts";
 import { execution } from "./execution.ts";
@@ -99,8 +99,17 @@ function evolveOne(state: State, event: Event): Evolved | undefined {
 	if (!before) return undefined;
 	const snapshot: AnyMachineSnapshot = before[name];
 	if (!snapshot.can(event)) return undefined;
-	const [after, actions] = transition(snapshot.machine, snapshot, event);
-	return { state: { ...before, [name]: after }, actions: actions.map(toAction) };
+	const [after, actions] = transition(snapshot, event);
+	return { state: { ...before, [name]: after }, actions };
+}
+
+/**
+ * As xstate's `transition()`, but it empties xstate's own lists of actions. Each action refers to the context, and V8
+ * keeps those lists until a full collection, so a long fold would otherwise hold a copy of the tasks for every event.
+ */
+function transition(snapshot: AnyMachineSnapshot, event: Event): [AnyMachineSnapshot, Action[]] {
+	const steps = getMicrosteps(snapshot.machine, snapshot, event);
+	return [steps.at(-1)?.[0] ?? snapshot, steps.flatMap(([, actions]) => actions.splice(0).map(toAction))];
 }
 
 function toAction({ type, params }: { type: string; params: unknown }): Action {
