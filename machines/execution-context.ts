@@ -23,8 +23,8 @@ export interface Execution {
 	readonly breakers: Breakers;
 	/** Checkpoints: when the plan began, when the current task did, and when protected files were last in order. */
 	readonly trees: Readonly<Partial<Record<"atStart" | "atTask" | "trusted", string | undefined>>>;
-	/** What `trusted` was at each of a program's checkpoints. */
-	readonly trustedAt?: Readonly<Record<number, string | undefined>>;
+	/** All that a program has taken, across edits and retries, in order: the effect, and what `trusted` was then. */
+	readonly checkpoints: readonly { readonly effect: number; readonly trusted: string | undefined }[];
 	/** The last claim that had to be checked, and what stands against it. */
 	readonly claim?: WorkClaim | undefined;
 	readonly failedRound?: Round | undefined;
@@ -44,6 +44,7 @@ export const NO_EXECUTION: Execution = {
 	turn: FRESH_TURN,
 	breakers: FRESH_BREAKERS,
 	trees: {},
+	checkpoints: [],
 	outage: undefined,
 	pause: undefined,
 	result: "",

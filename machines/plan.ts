@@ -26,8 +26,8 @@ export interface Task extends TaskSpec {
 	readonly isRolledBack?: boolean;
 	/** How it had ended when its program rejected it. An edited program judges that afresh. */
 	readonly beforeRejection?: Pick<Task, "status" | "summary"> | undefined;
-	/** It was done before the program was edited. */
-	readonly isKept?: boolean;
+	/** How many checkpoints its program had taken when it was last started. An edit changes its place, but not this. */
+	readonly checkpointsBefore?: number;
 }
 
 /** The latest result of one command. */

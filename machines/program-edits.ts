@@ -26,10 +26,7 @@ export function editProgram(context: Execution, event: EventOf<"program.edited">
 			intent: intent && intent.index >= known.length ? intent : undefined,
 			earlier: {
 				effects: known.slice(0, firstUndone(known, program.rollingBackTo)),
-				tasks: [
-					...tasks,
-					...(earlier?.tasks ?? []).map((task) => (known === effects ? { ...task, isKept: true } : task)),
-				].map((task, at) => ({ ...task, id: at + 1 })),
+				tasks: [...tasks, ...(earlier?.tasks ?? [])].map((task, at) => ({ ...task, id: at + 1 })),
 				repeated: 0,
 				audited: plan.audit
 					? { audit: plan.audit, ...(plan.contract && { contract: plan.contract }) }
@@ -85,7 +82,7 @@ export function reuseTask(context: Execution, { task: id, from }: EventOf<"task.
 	const step = { ...task.step, ...(was.step?.key && { key: was.step.key }) };
 	const reused = {
 		...context,
-		plan: changeTask(plan, task, { ...was, id, subject: task.subject, step, isKept: isSettled(was) }),
+		plan: changeTask(plan, task, { ...was, id, subject: task.subject, step }),
 		program: { ...program, earlier: { ...program.earlier, tasks: without(program, was) } },
 	};
 	const kept = taskById(reused.plan, id);

@@ -26,7 +26,8 @@ export function stuckTask(context: Execution): Task | undefined {
 
 export function startTask(context: Execution, { task: id, tree }: EventOf<"task.started">): Execution {
 	const task = taskById(context.plan, id);
-	const plan = changeTask(context.plan, task, { status: "in_progress", starts: (task?.starts ?? 0) + 1 });
+	const afresh = !task?.isRepair && { checkpointsBefore: context.checkpoints.length, isAccepted: false };
+	const plan = changeTask(context.plan, task, { status: "in_progress", starts: (task?.starts ?? 0) + 1, ...afresh });
 	const begun = task?.starts ? context : { ...markWorkspace(context, tree), failedRound: undefined };
 	return { ...begun, plan, turn: context.outage ? context.turn : FRESH_TURN };
 }
@@ -77,8 +78,10 @@ export function settleEffect(context: Execution, event: EventOf<"effect.settled"
 	};
 
 	if (effect.kind === "reject") return reject(settled);
-	if (effect.kind === "checkpoint")
-		return { ...settled, trustedAt: { ...context.trustedAt, [event.index]: context.trees.trusted } };
+	if (effect.kind === "checkpoint") {
+		const taken = { effect: event.index, trusted: context.trees.trusted };
+		return { ...settled, checkpoints: [...context.checkpoints, taken] };
+	}
 	if (!audit) return settled;
 	const { criteria, findings, model } = audit;
 	const contract = contractOf(criteria);
@@ -100,17 +103,16 @@ export function reject(context: Execution): Execution {
 	return { ...context, plan: rejected, failedRound: undefined };
 }
 
-/** No work since the checkpoint stands, or can be reused. That kept from before an edit is older, and still in the files. */
+/** No step since the checkpoint stands. Work from before an edit can still be reused, if it is older than the checkpoint. */
 export function rollBack(context: Execution, checkpoint: number): Execution {
-	const { plan, program, trees, trustedAt } = context;
+	const { plan, program, trees, checkpoints } = context;
+	const taken = checkpoints.findLastIndex(({ effect }) => effect === checkpoint);
+	const isOlder = ({ checkpointsBefore = 0 }: Task): boolean => checkpointsBefore <= taken;
 	const undone = (task: Task): Task =>
 		(task.step?.effect ?? 0) > checkpoint
-			? { ...task, status: task.status === "done" ? "failed" : task.status, isRolledBack: !task.isKept }
+			? { ...task, status: task.status === "done" ? "failed" : task.status, isRolledBack: !isOlder(task) }
 			: task;
 	const { earlier } = program;
-	// Steps that wait to be reused are gone too, if they were done after a checkpoint from before the edit.
-	const isOlder = ({ step, isKept }: Task): boolean =>
-		checkpoint >= (earlier?.repeated ?? 0) || isKept === true || (step?.effect ?? 0) < checkpoint;
 	return {
 		...context,
 		plan: { ...plan, tasks: plan.tasks.map(undone) },
@@ -119,7 +121,7 @@ export function rollBack(context: Execution, checkpoint: number): Execution {
 			rollingBackTo: checkpoint,
 			earlier: earlier && { ...earlier, tasks: earlier.tasks.filter(isOlder) },
 		},
-		trees: { ...trees, trusted: trustedAt?.[checkpoint] },
+		trees: { ...trees, trusted: checkpoints[taken]?.trusted },
 	};
 }
 

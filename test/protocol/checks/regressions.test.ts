@@ -124,3 +124,20 @@ test.each([
 	run(goOnWith(world, [{ ways, judges }]));
 	expect(world.session.status.tasks.map(({ status }) => status)).toEqual(statuses);
 });
+
+test("a rollback after two edits undoes every step that was finished after its checkpoint", () => {
+	const world = begun(start([undoable([step("A")]), goal(step("B")), goal(step("Z"))]));
+	run(world, { until: "Z" });
+	run(goOnWith(world, [undoable([step("B")]), goal(step("Z"))]), { until: "Z" });
+	goOnWith(world, [undoable([step("C")], [step("D")]), goal(step("A")), goal(step("B"))]);
+	expect(run(world, { blocks: "C" })).toEqual(["C", "D", "A", "B"]);
+});
+
+test("a step that was accepted, rejected and then done well is verified", () => {
+	const world = begun(start([{ ways: [[step("A", checking("unit"))]], judges: true }]));
+	run(world, { until: "A" });
+	send(world, [reportPoorly(world)]);
+	run(send(world, [reportChecks(world, { cannotRun: true }), PAUSE, accept(world)]));
+	run(send(world, [RETRY]));
+	expect(world.session.status.tasks).toMatchObject([{ status: "done", verified: true }]);
+});
