@@ -11,7 +11,7 @@ import type { Event } from "./events.ts";
 import type { Facts, Input, Proposal } from "./inputs.ts";
 import { damageToReport, type Fold, JOURNAL_FORMAT, type JournalEntry } from "./journal.ts";
 import type { Pause } from "./schemas.ts";
-import { beginsPlan, type Evolved, evolve, isInFlight, type State } from "./state.ts";
+import { beginsPlan, currentPlanId, type Evolved, evolve, isInFlight, type State } from "./state.ts";
 
 export type Decision =
 	| { readonly refusal: string }
@@ -63,15 +63,22 @@ export function decide(fold: Fold, input: Input, facts: Facts): Decision {
 function withConsequences(state: State, events: Event[], facts: Facts): (Evolved & { events: Event[] }) | undefined {
 	const planned = evolve(state, events);
 	if (!planned) return undefined;
-	const { overBudget } = facts;
-	const isHalted =
-		overBudget && !events.some(beginsPlan) && planned.actions.some(asksModel) && isInFlight(planned.state);
-	const further = isHalted
-		? [budgetPause(planned.state, overBudget)]
-		: [...firstBudget(state, events, facts.standingCap), ...followPlan(planned.state, events)];
-	const next = evolve(planned.state, further);
-	const actions = planned.actions.filter((action) => !(isHalted && asksModel(action)));
-	return next && { state: next.state, events: [...events, ...further], actions: [...next.actions, ...actions] };
+	const halt = haltOverBudget(state, planned, facts);
+	const halted = evolve(planned.state, halt);
+	if (!halted) return undefined;
+	const further = [...firstBudget(state, events, facts.standingCap), ...followPlan(state, halted.state, events)];
+	const next = evolve(halted.state, further);
+	if (!next) return undefined;
+	const wanted = planned.actions.filter((action) => isInFlight(next.state) || !asksModel(action));
+	const actions = [...halted.actions, ...next.actions, ...wanted];
+	return { state: next.state, events: [...events, ...halt, ...further], actions };
+}
+
+/** A new plan has spent nothing, but one that follows its planning has the same id, and so the same bill. */
+function haltOverBudget(before: State, { state, actions }: Evolved, { overBudget }: Facts): Event[] {
+	const goesOnSpending =
+		currentPlanId(state) === currentPlanId(before) && isInFlight(state) && actions.some(asksModel);
+	return overBudget && goesOnSpending ? [budgetPause(state, overBudget)] : [];
 }
 
 function asksModel({ type }: Action): boolean {

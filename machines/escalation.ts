@@ -5,14 +5,14 @@ import type { Event } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
 import { MAX_EMPTY_REPLIES } from "./execution-setup.ts";
 import { nextMove } from "./graph.ts";
-import { currentPhase, currentTask, taskById } from "./plan.ts";
+import { currentPhase, currentTask, type Plan, phaseById, taskById } from "./plan.ts";
 import { conclude } from "./plan-edits.ts";
 import { isModelsTurn, type State } from "./state.ts";
 
 const FAILURES_BEFORE_ESCALATION = 2;
 
-/** What the handoff makes of a plan's events. `state` is the one that they lead to. */
-export function followPlan(state: State, events: readonly Event[]): Event[] {
+/** What the handoff makes of a plan's events. They lead from `before` to `state`. */
+export function followPlan(before: State, state: State, events: readonly Event[]): Event[] {
 	const { handoff, execution } = state;
 	if (handoff.matches("off")) return [];
 	const has = (type: Event["type"]): boolean => events.some((event) => event.type === type);
@@ -20,8 +20,8 @@ export function followPlan(state: State, events: readonly Event[]): Event[] {
 	if (handoff.matches({ armed: "gateClosed" }))
 		return has("plan.started") || has("plan.replaced") ? [{ type: "handoff.opened" }] : [];
 	if (handoff.matches({ handedOver: "escalated" })) {
-		const isOver = !execution.hasTag("open") || has("plan.started") || has("program.edited") || isDealtWith(state);
-		return isOver ? [{ type: "handoff.returned" }] : [];
+		const isGone = !execution.hasTag("open") || has("plan.started") || has("program.edited");
+		return isGone || isDealtWith(before.execution.context.plan, state) ? [{ type: "handoff.returned" }] : [];
 	}
 	const trouble = events.map((event) => troubleIn(execution.context, event)).find(Boolean);
 	return (trouble && escalate(state, trouble.why, trouble.task)) || [];
@@ -44,15 +44,23 @@ function nameWork({ plan }: Execution, task: number): string {
 function taskAtWork({ plan }: Execution): number {
 	if (plan.kind === "program") return currentTask(plan)?.id ?? 0;
 	const move = nextMove(plan);
+	if (move.kind === "unblock") return move.tasks[0]?.id ?? 0;
 	return move.kind === "work" ? move.task.id : 0;
 }
 
-function isDealtWith({ handoff, execution: { context } }: State): boolean {
-	const { plan } = context;
+/** Only a change counts: the planner may be given a task that is blocked already, or work whose approval is void. */
+function isDealtWith(earlier: Plan, { handoff, execution }: State): boolean {
+	const { plan } = execution.context;
 	const [, kind, number] = handoff.context.escalations.at(-1)?.split(" ") ?? [];
-	if (kind === "task") return !["pending", "in_progress"].includes(taskById(plan, Number(number))?.status ?? "");
-	const scope = plan.phases[Number(number) - 1];
-	return scope?.status === "done" || (scope ?? plan).audit?.result === "approved";
+	const id = Number(number);
+	if (kind === "task") {
+		const status = taskById(plan, id)?.status;
+		return status !== taskById(earlier, id)?.status && status !== "pending" && status !== "in_progress";
+	}
+	const phase = phaseById(plan, id);
+	const { audit } = phase ?? plan;
+	const isNew = audit !== (phaseById(earlier, id) ?? earlier).audit;
+	return phase?.status === "done" || (isNew && audit?.result === "approved");
 }
 
 function troubleIn(context: Execution, event: Event): { why: string; task?: number } | undefined {
