@@ -98,3 +98,45 @@ test("a failed step re-enters no earlier one, and the plan gives up in its own w
 	});
 	await fc.assert(property, { numRuns: 8, seed: 7 });
 });
+
+test("so does the text of checks, alternatives, conditions and criteria", async () => {
+	const property = fc.property(text, text, text, async (command, alternative, value) => {
+		const terms = {
+			checks: [{ command }, { command, once: true }],
+			alternatives: [alternative],
+			rollback: true,
+			outputs: [{ name: "word", type: "string" }],
+			continueWhen: { output: "word", op: "eq", value },
+		};
+		const only = {
+			id: "a",
+			title: value,
+			instruction: "Do.",
+			expectedResult: "Done",
+			executor: "pi",
+			requiredTools: [],
+		};
+		const criteria = [{ criterion: value, evidence: alternative, check: command }];
+		const spec = {
+			title: "T",
+			objective: "O",
+			failureMessage: "F",
+			steps: [{ ...only, ...terms }],
+			acceptanceCriteria: criteria,
+		};
+		const { requests, outcome } = await run(assemble(spec, PROVENANCE), ({ operation, args }, index) => {
+			const outputs = { word: args?.instruction === alternative ? value : "other" };
+			return operation === "pi_reject"
+				? { ok: false, reason: "no" }
+				: { ok: true, value: { index, summary: "s", outputs } };
+		});
+		expect(requests.filter(({ kind }) => kind === "exec").map(({ args }) => args)).toMatchObject([
+			{ checks: [command, { command, once: true }] },
+			[`word must be eq ${JSON.stringify(value)}, and is other`],
+			{ instruction: alternative },
+			{ criteria },
+		]);
+		expect(outcome.kind).toBe("answered");
+	});
+	await fc.assert(property, { numRuns: 4, seed: 7 });
+});
