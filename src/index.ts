@@ -1,7 +1,8 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
 import type { Selection } from "../machines/schemas.ts";
 import { registerCommands } from "./commands/catalog.ts";
 import type { Core } from "./core.ts";
+import { isTooOld, standDown } from "./pi-version.ts";
 import { registerTools } from "./tools/register.ts";
 import { registerTranscriptRenderers } from "./ui/transcript.ts";
 import { hasJournal, hasSettingsFile, needsCoreToOpen, registerFlags } from "./wake.ts";
@@ -10,6 +11,8 @@ import { hasJournal, hasSettingsFile, needsCoreToOpen, registerFlags } from "./w
 let plannerLeft: Selection | undefined;
 
 export default function waymark(pi: ExtensionAPI): void {
+	if (isTooOld(VERSION)) return standDown(pi, VERSION);
+
 	// Most sessions never hold a plan, so they load only what pi must know at start-up.
 	let core: Promise<Core> | undefined;
 	const loadCore = (ctx: ExtensionContext): Promise<Core> => {
