@@ -22,7 +22,7 @@ export function awaitsFirstEdit({ handoff, planning }: State): boolean {
 
 export function proposeForHandoff(state: State, input: HandoffInput): Proposal {
 	const { handoff } = state;
-	const { terms, isNudged } = handoff.context;
+	const { terms, isNudged, isUsersChoice } = handoff.context;
 	switch (input.type) {
 		case "arm": {
 			const { planner, target } = input.terms;
@@ -37,7 +37,13 @@ export function proposeForHandoff(state: State, input: HandoffInput): Proposal {
 			if (!handoff.matches("armed") || terms?.isPinned || isSameSelection(input.target, terms?.target)) return [];
 			return [{ type: "handoff.retargeted", target: input.target }];
 		case "chooseModel":
-			if (handoff.matches("off") || isSameSelection(input.selection, wantedSelection(state))) return [];
+			// Once off, the choice still matters: it must win over an earlier point in the tree.
+			if (
+				!terms ||
+				(handoff.matches("off") && isUsersChoice) ||
+				isSameSelection(input.selection, wantedSelection(state))
+			)
+				return [];
 			return [{ type: "handoff.overridden", selection: input.selection }];
 		case "beginRun":
 			// Armed at start-up, the model gets one turn to look around first.
@@ -57,7 +63,8 @@ function endTurn(state: State, { usedTools, listedTodos, edited, canList }: Turn
 	// A plan keeps its own model going.
 	if (isOpen(state)) return opened;
 	const { isNudged, mayPush } = handoff.context;
-	if (!isNudged) return wasOpen || listedTodos ? opened : [{ type: "handoff.nudged" }];
+	// A first turn with no tool call has answered, and a nudge would only make it answer again.
+	if (!isNudged) return wasOpen || listedTodos || !usedTools ? opened : [{ type: "handoff.nudged" }];
 	if (usedTools) return mayPush ? opened : [...opened, { type: "handoff.worked" }];
 	return mayPush ? [{ type: "handoff.pushed" }] : [];
 }

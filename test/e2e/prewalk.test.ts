@@ -159,9 +159,10 @@ describe("the model", () => {
 		expect(seen).toEqual(["cheap", "model", "cheap", "cheap", "model"]);
 	});
 
-	test("that the user chose wins, also on /tree", async () => {
+	test.each(["status", "off"])("that the user chose after /prewalk %s wins, also on /tree", async (verb) => {
 		const pi = await handedOver();
 		const end = pi.session.sessionManager.getLeafId();
+		await pi.send(`/prewalk ${verb}`);
 		await choose(pi, "scripted-model");
 		await say(pi, write("b"), "Done.");
 		await pi.session.navigateTree(end);
@@ -199,11 +200,11 @@ describe("settings and flags", () => {
 			files: { ".pi/prewalk.json": `\uFEFF${JSON.stringify({ enabled: true, ...TARGET })}\r\n` },
 		});
 		pi.ui.answer("Yes");
-		await say(pi, "A.", "B.", "C.");
+		await say(pi, "A.");
 		expect(pi.ui.dialogs).toMatchObject([{ options: ["No", "Yes"] }]);
 		pi.project.write(".pi/prewalk.json", '{"enabled": false}');
 		await say(pi, [taskPlan(task("a")), write("a")], pauseGoal());
-		expect(models(pi)).toBe("SSSSS");
+		expect(models(pi)).toBe("SSS");
 		pi.project.write(".pi/prewalk.json", '{"target": "cheap"}');
 		await pi.send("/prewalk status");
 		expect(pi.ui.notices.at(-1)).toMatch(/Prewalk is off[^]*prewalk.json: target must be/);
