@@ -119,7 +119,6 @@ const atRest = machine.createStateConfig({
 	on: {
 		...givesWay,
 		"plan.resumed": [
-			{ guard: "isProgram", target: "#active", actions: assign(({ context, event }) => resume(context, event)) },
 			{ guard: "isInTurn", target: "#choosing", actions: assign(({ context, event }) => resume(context, event)) },
 			{
 				target: "#choosing",
@@ -129,22 +128,15 @@ const atRest = machine.createStateConfig({
 				],
 			},
 		],
-		"task.skipped": [
-			{
-				guard: and(["isProgram", "isAwaitedStep"]),
-				target: "#active",
-				actions: assign(({ context, event }) => skipTask(context, event)),
-			},
-			{
-				guard: and([not("isProgram"), "isOpenTask"]),
-				target: "#choosing",
-				actions: [
-					assign(({ context, event }) => skipTask(context, event)),
-					"markWorkspace",
-					{ type: "promptPlan", params: { occasion: "resume" } },
-				],
-			},
-		],
+		"task.skipped": {
+			guard: and([not("isProgram"), "isOpenTask"]),
+			target: "#choosing",
+			actions: [
+				assign(({ context, event }) => skipTask(context, event)),
+				"markWorkspace",
+				{ type: "promptPlan", params: { occasion: "resume" } },
+			],
+		},
 		"checks.accepted": {
 			guard: "checksStandInTheWay",
 			actions: assign(({ context, event }) => acceptRound(context, event.tree)),
@@ -172,6 +164,16 @@ const paused = machine.createStateConfig({
 	states: {
 		resting: {
 			on: {
+				"plan.resumed": {
+					guard: "isProgram",
+					target: "#active",
+					actions: assign(({ context, event }) => resume(context, event)),
+				},
+				"task.skipped": {
+					guard: and(["isProgram", "isAwaitedStep"]),
+					target: "#active",
+					actions: assign(({ context, event }) => skipTask(context, event)),
+				},
 				"program.edited": {
 					guard: "isProgram",
 					actions: assign(({ context, event }) => editProgram(context, event)),

@@ -96,6 +96,14 @@ const stopsTurn = machine.createStateConfig({
 
 const betweenTurns = machine.createStateConfig({
 	on: {
+		"planning.paused": { target: "paused", actions: { type: "notePause", params: ({ event }) => event.pause } },
+		"planning.cancelled": "cancelled",
+	},
+}).on;
+
+const waitsForUser = machine.createStateConfig({
+	on: {
+		...betweenTurns,
 		"planning.resumed": {
 			target: "drafting",
 			actions: [
@@ -103,8 +111,6 @@ const betweenTurns = machine.createStateConfig({
 				{ type: "promptPlanner", params: { occasion: "resume" } },
 			],
 		},
-		"planning.paused": { target: "paused", actions: { type: "notePause", params: ({ event }) => event.pause } },
-		"planning.cancelled": "cancelled",
 	},
 }).on;
 
@@ -219,8 +225,8 @@ export const planning = machine.createMachine({
 				},
 			},
 		},
-		awaitingAnswer: { tags: "open", on: { ...betweenTurns, "planning.answered": "drafting" } },
-		paused: { tags: "open", entry: "announceStanding", on: { ...betweenTurns } },
+		awaitingAnswer: { tags: "open", on: { ...waitsForUser, "planning.answered": "drafting" } },
+		paused: { tags: "open", entry: "announceStanding", on: { ...waitsForUser } },
 		confirming: {
 			tags: "open",
 			entry: "askApproval",
