@@ -1,17 +1,16 @@
-import { existsSync, statSync } from "node:fs";
-import { relative, resolve, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { getAgentDir, type SessionEntry } from "@earendil-works/pi-coding-agent";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { currentPhase } from "../../machines/plan.ts";
 import type { Files } from "../../machines/schemas.ts";
 import { isInside } from "../files.ts";
 import { shortHash } from "../hash.ts";
 import type { Host } from "../host/host.ts";
-import { eventsOf } from "../host/journal.ts";
 import { isSwitchedOn } from "../host/settings.ts";
-import { mayChangeFiles } from "../tools/declarations.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { hashDeliverables } from "./deliverables.ts";
+import { editedPaths, mayHaveChangedFiles, rewrittenInPlan } from "./session-edits.ts";
 import type { Tampering } from "./tampering.ts";
 
 /** Only the first checkpoint of a very large tree takes longer. The work then goes ahead without one. */
@@ -95,21 +94,7 @@ export class Workspace {
 	async tampering(): Promise<Tampering> {
 		const { context } = this.#host.state.execution;
 		const [{ findTampering }, tree] = await Promise.all([import("./tampering.ts"), this.tree()]);
-		return findTampering(this.checkpoints, context, tree, (suspects) => this.#rewritten(suspects));
-	}
-
-	#rewritten(suspects: readonly string[]): string[] {
-		const { cwd, sessionManager } = this.#host.ctx;
-		const branch = sessionManager.getBranch();
-		const start = branch.findLastIndex((entry) => eventsOf(entry).some(({ type }) => type === "plan.started"));
-		const began = Date.parse(branch[start]?.timestamp ?? "") + 1;
-		const paths = [...suspects, ...branch.slice(start).flatMap(editedPaths)].map((path) => resolve(cwd, path));
-		return [...new Set(paths)].flatMap((path) => {
-			const stats = existsSync(path) ? statSync(path) : undefined;
-			return stats && stats.birthtimeMs < began && stats.mtimeMs > began
-				? relative(cwd, path).replaceAll(sep, "/")
-				: [];
-		});
+		return findTampering(this.checkpoints, context, tree, (suspects) => rewrittenInPlan(this.#host.ctx, suspects));
 	}
 
 	async changedTests(): Promise<string[]> {
@@ -143,18 +128,4 @@ export class Workspace {
 		if (!this.#warnings.has(text)) this.#host.tell(text, "warning");
 		this.#warnings.add(text);
 	}
-}
-
-function mayHaveChangedFiles(entry: SessionEntry): boolean {
-	if (entry.type !== "message") return false;
-	const { message } = entry;
-	return message.role === "bashExecution" || (message.role === "toolResult" && mayChangeFiles(message.toolName));
-}
-
-function editedPaths(entry: SessionEntry): string[] {
-	if (entry.type !== "message" || entry.message.role !== "assistant") return [];
-	return entry.message.content.flatMap((part) => {
-		const path = part.type === "toolCall" && ["edit", "write"].includes(part.name) ? part.arguments.path : undefined;
-		return typeof path === "string" ? [path] : [];
-	});
 }

@@ -38,11 +38,13 @@ function sessionWith(count, finished) {
 
 function folding(count) {
 	const { branch } = sessionWith(count, count);
-	return () =>
-		timed(() => {
-			const { tasks } = refold(branch).state.execution.context.plan;
-			assert.equal(tasks.filter(({ status }) => status === "done").length, count);
-		});
+	// Every sample folds as many tasks, or the small one would be over before it met a garbage collection.
+	const folds = 2000 / count;
+	const fold = () => {
+		const { tasks } = refold(branch).state.execution.context.plan;
+		assert.equal(tasks.filter(({ status }) => status === "done").length, count);
+	};
+	return async () => (await timed(() => idsUpTo(folds).forEach(fold))) / folds;
 }
 
 /** Each drawing follows a finished task, so no cache can answer for it. */

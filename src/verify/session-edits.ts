@@ -1,0 +1,36 @@
+import { existsSync, statSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
+import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { eventsOf } from "../host/journal.ts";
+import { mayChangeFiles } from "../tools/declarations.ts";
+
+// What the conversation shows of changes to files, for where checkpoints do not reach.
+
+export function mayHaveChangedFiles(entry: SessionEntry): boolean {
+	if (entry.type !== "message") return false;
+	const { message } = entry;
+	return message.role === "bashExecution" || (message.role === "toolResult" && mayChangeFiles(message.toolName));
+}
+
+export function editedPaths(entry: SessionEntry): string[] {
+	if (entry.type !== "message" || entry.message.role !== "assistant") return [];
+	return entry.message.content.flatMap((part) => {
+		const path = part.type === "toolCall" && ["edit", "write"].includes(part.name) ? part.arguments.path : undefined;
+		return typeof path === "string" ? [path] : [];
+	});
+}
+
+/** Of the suspects and the files that the model edited, those that are older than the plan and changed during it. */
+export function rewrittenInPlan({ cwd, sessionManager }: ExtensionContext, suspects: readonly string[]): string[] {
+	const branch = sessionManager.getBranch();
+	const start = branch.findLastIndex((entry) => eventsOf(entry).some(({ type }) => type === "plan.started"));
+	// An entry's time is cut to whole milliseconds, and a file's is not.
+	const began = Date.parse(branch[start]?.timestamp ?? "") + 1;
+	const paths = [...suspects, ...branch.slice(start).flatMap(editedPaths)].map((path) => resolve(cwd, path));
+	return [...new Set(paths)].flatMap((path) => {
+		const stats = existsSync(path) ? statSync(path) : undefined;
+		return stats && stats.birthtimeMs < began && stats.mtimeMs > began
+			? relative(cwd, path).replaceAll(sep, "/")
+			: [];
+	});
+}
