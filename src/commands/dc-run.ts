@@ -1,10 +1,11 @@
 import { whyBusy } from "../../machines/decide-planning.ts";
 import type { Grants } from "../../machines/schemas.ts";
+import { REPORT_TOOL } from "../../machines/scope.ts";
 import { CONTEXT_MODES, loadDmlConfig } from "../dml/config.ts";
 import { prepareLaunch } from "../dml/launch.ts";
 import { readProgram } from "../dml/library.ts";
 import { hasPiSteps, needsModel, type Preflight, preflight } from "../dml/preflight.ts";
-import { whyNoModel } from "../host/facts.ts";
+import { isRegistered, whyNoModel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
 import { lines, oneLine, plainText } from "../text.ts";
@@ -53,8 +54,14 @@ export async function dcRun(services: Services, args: string): Promise<Reply> {
 	return STARTED;
 }
 
-/** Throws for what would stop an audit or a rollback, before the work ahead of it is paid for. */
-async function prepareVerification({ host, workspace }: Services, { terms, file }: Preflight): Promise<void> {
+/** Throws for what would stop a check, an audit or a rollback, before the work ahead of it is paid for. */
+async function prepareVerification({ host, workspace }: Services, { terms, file, outline }: Preflight): Promise<void> {
+	const needsReports = outline.some(({ checks }) => checks) || terms.protect.length > 0;
+	refuseIf(
+		needsReports &&
+			!isRegistered(host, REPORT_TOOL) &&
+			`Steps with checks need the tool ${REPORT_TOOL}. Add it to pi's --tools list.`,
+	);
 	if (terms.criteria.length > 0) auditors(host, "goal");
 	const lacksCheckpoints = terms.mayRollBack && !(await workspace.tree());
 	refuseIf(

@@ -16,6 +16,9 @@ const HANDLERS: Record<CommandName, () => Promise<Handler>> = {
 	waymark: async () => (await import("./control.ts")).waymark,
 };
 
+/** Commands begin in the order typed, or a cancel could overtake a run that is slower to load. */
+let loading: Promise<unknown> = Promise.resolve();
+
 /** With a UI a command returns as soon as its run starts, so that the user can cancel. Without one it must wait. */
 export async function runCommand(
 	services: Services,
@@ -27,8 +30,12 @@ export async function runCommand(
 	const { hasUI } = host.ctx;
 	try {
 		if (startup.fault) return headless.refuse("Nothing was run.");
-		if (["dc-plan", "dc-run", "dgoal"].includes(name)) await startup.readSettings();
-		const reply = await (await HANDLERS[name]())(services, args, command);
+		const loaded = loading.then(async () => {
+			if (["dc-plan", "dc-run", "dgoal"].includes(name)) await startup.readSettings();
+			return HANDLERS[name]();
+		});
+		loading = loaded.catch(() => {});
+		const reply = await (await loaded)(services, args, command);
 		if (host.isClosed) return;
 		if (reply.kind === "started") {
 			if (!hasUI) await headless.follow();

@@ -21,6 +21,7 @@ export async function runCommand(
 		cwd,
 		detached: process.platform !== "win32",
 		stdio: ["ignore", "pipe", "pipe"],
+		windowsHide: true,
 	});
 	const stdout = collect(child.stdout);
 	const stderr = collect(child.stderr);

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { getShellConfig } from "@earendil-works/pi-coding-agent";
 import { toolFacts } from "../host/facts.ts";
+import { shellPathOf } from "../shell.ts";
 import { errorMessage, plainText } from "../text.ts";
 import { runCommand } from "./command.ts";
 import type { EffectCall } from "./effect-call.ts";
@@ -68,7 +69,7 @@ async function bash(call: EffectCall, { command, args = null }: Arguments): Prom
 	if (consent === "stopped") return;
 
 	host.showActivity(`$ ${shown}`);
-	const program = words ? command : getShellConfig(host.pi.getSettings().shellPath).shell;
+	const program = words ? command : getShellConfig(shellPathOf(host.pi)).shell;
 	const result = await runCommand(program, words ?? ["-lc", command], host.ctx.cwd, signal).finally(() =>
 		host.showActivity(undefined),
 	);

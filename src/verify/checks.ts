@@ -2,6 +2,7 @@ import { contentText } from "@earendil-works/pi-ai";
 import { createLocalBashOperations, type ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { CheckResult } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
+import { shellPathOf } from "../shell.ts";
 import { errorMessage, plainText } from "../text.ts";
 
 const TAIL_BYTES = 8192;
@@ -41,7 +42,8 @@ export async function runCheck(host: Host, call: CheckCall): Promise<CheckResult
 
 async function runDirectly({ pi, ctx }: Host, call: CheckCall, show: (output: string) => void): Promise<Outcome> {
 	const { command, signal, timeout } = call;
-	const { shellPath, shellCommandPrefix } = pi.getSettings();
+	const { shellCommandPrefix } = pi.getSettings();
+	const shellPath = shellPathOf(pi);
 	let tail = Buffer.alloc(0);
 	const onData = (data: Buffer): void => {
 		tail = Buffer.concat([tail, data]).subarray(-TAIL_BYTES);
@@ -76,6 +78,9 @@ async function runAsModel(
 	const output = contentText(ran?.result.content ?? []).slice(-TAIL_BYTES);
 	const exitCode = (ran?.result.structuredContent as { exit_code?: number } | undefined)?.exit_code;
 	if (exitCode !== undefined) return { outcome: exitCode === 0 ? "pass" : "fail", output };
+	// pi drops the exit code when another extension rewrites the result.
+	if (ran && !ran.isError) return { outcome: "pass", output };
+	if (/Command exited with code \d+$/.test(output)) return { outcome: "fail", output };
 	return {
 		outcome: "could_not_run",
 		output: `${output}\nThe user can approve checks with /waymark resume --allow-bash.`,

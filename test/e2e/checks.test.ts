@@ -116,6 +116,14 @@ describe("a step's checks", () => {
 		expect(pi.project.exists("late")).toBe(false);
 	});
 
+	test("are refused before any work if pi's --tools list leaves out the report tool", async () => {
+		const pi = await runJob(programFile(checkedPart(1)), [], { tools: ["write", "bash"] });
+		expect([pi.ui.notices.at(-1), pi.journal()]).toEqual([
+			expect.stringContaining("need the tool dc_step_report"),
+			[],
+		]);
+	});
+
 	test("only a bounded tail of the output is stored", async () => {
 		const pi = await runJob(programFile(checkedPart(1, "seq 300000; cat a.txt")), [done(), [write("a.txt"), done()]]);
 		await pi.until("done");
@@ -213,6 +221,22 @@ describe("a Task Plan's checks", () => {
 		pi.model.reply([taskDone(2), goalDone()], "Done.");
 		await pi.send("/waymark skip 1");
 		expect((await pi.until("done")).tasks).toMatchObject([{ status: "skipped" }, { status: "done" }]);
+	});
+
+	test("pass and fail as they should when another extension rewrites bash's results", async () => {
+		const redact = (pi) =>
+			pi.on("tool_result", ({ toolName, content }) => (toolName === "bash" ? { content } : undefined));
+		const replies = [
+			taskPlan(task("a", { checks: [HAS_A] })),
+			taskDone(1),
+			[write("a.txt"), taskDone(1), goalDone()],
+			"Done.",
+		];
+		const pi = await chat(replies, { extensions: [redact] });
+		expect([lastResult(pi, 2).text, (await pi.status()).state]).toEqual([
+			expect.stringContaining("` failed."),
+			"done",
+		]);
 	});
 
 	test("a replacement names the failing check that it drops", async () => {

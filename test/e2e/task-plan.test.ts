@@ -119,8 +119,7 @@ describe("a Task Plan", () => {
 		const status = await pi.status();
 		expect(status.tasks).toEqual([{ id: 1, subject: "Task c", status: "pending", verified: false }]);
 		expect(pi.ui.notices).toContainEqual(expect.stringMatching(/replaced\. Dropped 1 unfinished: Task b$/));
-		const firstReply = pi.session.messages.find(({ role }) => role === "assistant");
-		expect(status.cost).toBeCloseTo(pi.session.getSessionStats().cost - firstReply.usage.cost.total, 10);
+		expect(status.cost).toBeCloseTo(pi.session.getSessionStats().cost, 10);
 	});
 
 	test("gives way to the user's own plan, in mid-run too", async () => {
