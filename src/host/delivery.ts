@@ -105,6 +105,19 @@ export class Delivery {
 		this.#host.ctx.abort();
 	}
 
+	/**
+	 * Call after interrupting, as the session ends. pi cannot take a prompt back, and would run one that is on its way
+	 * after the end, with no gates and no record. So this lets it arrive, and stops it.
+	 */
+	async recall(): Promise<void> {
+		const host = this.#host;
+		const due = (this.#outgoing?.sent?.at ?? 0) + this.#patienceMs;
+		await host.until(() => !this.#outgoing?.sent || Date.now() > due);
+		this.abortTurn();
+		const deadline = Date.now() + this.#patienceMs;
+		await host.until(() => host.ctx.isIdle() || Date.now() > deadline);
+	}
+
 	/** Whether the run that has just settled was aborted from here. Asking resets it. */
 	takeAbort(): boolean {
 		const abortedByUs = this.#abortedByUs;

@@ -9,7 +9,7 @@ import type { Host } from "./host.ts";
 import type { Services } from "./services.ts";
 
 export function watchLifecycle(services: Services): void {
-	const { host, models } = services;
+	const { host, delivery, models } = services;
 	let left: State["handoff"] | undefined;
 	// Before, so that no result lands on a branch that the user is leaving.
 	host.pi.on("session_before_tree", () => {
@@ -28,7 +28,11 @@ export function watchLifecycle(services: Services): void {
 		);
 		openBranch(services, "tree");
 	});
-	host.pi.on("session_shutdown", () => host.close());
+	host.pi.on("session_shutdown", async () => {
+		host.interrupt();
+		await delivery.recall();
+		host.close();
+	});
 }
 
 function recordedSelection({ ctx }: Host): Selection | undefined {

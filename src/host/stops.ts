@@ -12,6 +12,7 @@ export function watchStops(host: Host, delivery: Delivery): void {
 	const { pi, ctx } = host;
 	// Set from an abort until the next turn of the event loop, by when pi has shown what the abort was for.
 	let justAborted: { compacts: boolean } | undefined;
+	let escapes = 0;
 
 	const resumeAfterCompaction = async (): Promise<void> => {
 		const abort = { compacts: false };
@@ -24,7 +25,10 @@ export function watchStops(host: Host, delivery: Delivery): void {
 		const isCompacting = !ctx.isIdle() && !ctx.signal;
 		if (!abort.compacts && !isCompacting) return;
 		host.dispatch({ type: "pause", pause: INTERRUPTED });
-		if (await host.untilIdle(host.momentSignal)) host.dispatch({ type: "resume", grants: [] });
+		const escapesBefore = escapes;
+		// A message typed during the compaction goes first, and Esc on its answer must not set the plan going.
+		const isIdle = await host.untilIdle(host.momentSignal);
+		if (isIdle && escapes === escapesBefore) host.dispatch({ type: "resume", grants: [] });
 	};
 	const noteCompaction = ({ reason }: { reason: string }): void => {
 		if (justAborted && reason === "manual") justAborted.compacts = true;
@@ -32,6 +36,7 @@ export function watchStops(host: Host, delivery: Delivery): void {
 
 	pi.on("agent_settled", ({ aborted }) => {
 		const byUser = !delivery.takeAbort() && aborted;
+		if (byUser) escapes++;
 		if (byUser && host.isLive) {
 			host.dispatch({ type: "escape" });
 			host.spawn(resumeAfterCompaction);

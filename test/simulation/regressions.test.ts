@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { startPi } from "../support/in-process.ts";
+import { runJob } from "../support/plan-scenes.ts";
+import { finishPart, heldReply, planFile } from "../support/plans.ts";
+import { HANG } from "../support/script.ts";
+
+/** Longer than Waymark takes to see that pi is idle. */
+const A_WHILE_MS = 300;
+
+test.each([
+	["a new session", (pi) => pi.runtime.newSession()],
+	["a restart", (pi) => pi.reopen()],
+	["a reload", (pi) => pi.session.reload()],
+])("a prompt that is on its way at %s starts no turn", async (_, leave) => {
+	const sent = Promise.withResolvers();
+	const slowInput = (pi) =>
+		pi.on("input", async () => {
+			sent.resolve();
+			await sleep(50);
+		});
+	const pi = await startPi({ files: planFile(["read"]), after: [slowInput] });
+	pi.model.otherwise = finishPart;
+	await pi.send("/dc-run job --yes");
+	await sent.promise;
+	await leave(pi);
+	await sleep(A_WHILE_MS);
+	expect(pi.model.requests).toEqual([]);
+});
+
+test("Esc on the answer to a message typed after a compaction does not set the plan going", async () => {
+	const [step, answer] = [heldReply(), heldReply()];
+	const pi = await runJob(planFile(["read"]), [step]);
+	pi.model.otherwise = ({ tools, last }) => (tools.length === 0 ? "Summary." : last === "Wait" ? answer() : HANG);
+	await step.asked;
+	await pi.session.compact();
+	await pi.send("Wait");
+	await answer.asked;
+	await pi.session.abort();
+	await sleep(A_WHILE_MS);
+	expect((await pi.status()).state).toBe("paused");
+});
