@@ -19,7 +19,9 @@ export function scriptedProvider(script, options) {
 	const faux = createFauxCore({ api: PROVIDER, provider: PROVIDER, models: scriptedModels(options) });
 	const stream = (model, context, { onResponse, ...streamOptions } = {}) => {
 		const respond = async () => {
-			const reply = await replyUnlessAborted(script, describe(model, context), streamOptions.signal);
+			const { signal } = streamOptions;
+			const request = { ...describe(model, context), ...(options.withSignals && { signal }) };
+			const reply = await replyUnlessAborted(script, request, signal);
 			// Left to faux, every response would have status 200 and no headers.
 			if (reply) await onResponse?.({ status: reply.status ?? 200, headers: reply.headers ?? {} }, model);
 			return toMessage(reply);

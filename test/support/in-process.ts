@@ -18,10 +18,12 @@ const PROVIDER_VARIABLE = /_(KEY|TOKEN)$|^(PI|ANTHROPIC|AWS|GOOGLE)_/;
  * anything by then, so a test that expects an entry there must take it out.
  *
  * Options: `files`, `project` (the caller removes it), `model`, `extensions` and `after` (factories loaded before and
- * after Waymark), `tools`, `settings`, `contextWindow`, `cheapWindow`, `compat`, `noModel`, `noUI` (print mode) and `sessionFile`.
+ * after Waymark), `tools`, `settings`, `contextWindow`, `cheapWindow`, `compat`, `noModel`, `noUI` (print mode), `sessionFile`,
+ * `withSignals` (requests carry their abort signal) and `onFinished` (takes the clean-ups, to run them last to first).
  */
 export async function startPi(options = {}) {
 	const { model = new ScriptedModel(), extensions = [], after = [], tools, sessionFile } = options;
+	const { onFinished = onTestFinished } = options;
 	const project = enterProject(options);
 	const errors = [];
 	const onError = (error) => errors.push(error);
@@ -38,7 +40,7 @@ export async function startPi(options = {}) {
 		tools,
 		sessionFile,
 	});
-	onTestFinished(async () => {
+	onFinished(async () => {
 		await dispose();
 		expect(errors, "errors in extensions or dialog answers").toEqual([]);
 		const unexpected = model.unexpected.map(({ last, cause }) => `${cause}; last message: ${last}`);
@@ -124,7 +126,7 @@ export async function startPi(options = {}) {
 }
 
 /** Points this process at the project until the test ends. */
-function enterProject({ files = {}, project: given, settings }) {
+function enterProject({ files = {}, project: given, settings, onFinished = onTestFinished }) {
 	const project = given ?? createProject();
 	for (const [path, text] of Object.entries(files)) project.write(path, text);
 	const compaction = { enabled: false, keepRecentTokens: 1, ...settings?.compaction };
@@ -134,7 +136,7 @@ function enterProject({ files = {}, project: given, settings }) {
 	const { exitCode } = process;
 	for (const [name] of hidden) delete process.env[name];
 	Object.assign(process.env, scratchEnv(project));
-	onTestFinished(() => {
+	onFinished(() => {
 		for (const name of Object.keys(scratchEnv(project))) delete process.env[name];
 		Object.assign(process.env, Object.fromEntries(hidden));
 		process.exitCode = exitCode;
