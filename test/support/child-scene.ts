@@ -5,7 +5,7 @@ import { ScriptedModel } from "./script.ts";
 import { startServer } from "./server.ts";
 
 /** A project and a scripted server for child pi processes, until the test ends. */
-export async function childScene(files) {
+export async function childScene(files, { onFinished = onTestFinished } = {}) {
 	const project = createProject(files);
 	const model = new ScriptedModel();
 	const server = await startServer(model);
@@ -14,7 +14,7 @@ export async function childScene(files) {
 		children.push(running);
 		return running;
 	};
-	onTestFinished(async () => {
+	onFinished(async () => {
 		for (const { child } of children) child.kill("SIGKILL");
 		await Promise.all(children.map(({ done }) => done));
 		await server.close();
