@@ -36,7 +36,11 @@ function judgeSteering(world, outcome, prewalk) {
 	assert(maySteer || !(nudges || pushes), "Prewalk steers a plan, or the executor");
 	assert(!nudges || !prewalk.isNudged, "The planner is nudged twice");
 	const endsTurn = maySteer && input.type === "endTurn";
-	assert(!endsTurn || prewalk.isGateOpen || prewalk.isNudged || nudges, "The planner is not nudged");
+	assert(!(endsTurn && nudges) || input.usedTools, "A plain answer is followed by a nudge");
+	assert(
+		!(endsTurn && input.usedTools) || prewalk.isGateOpen || prewalk.isNudged || nudges,
+		"The planner is not nudged",
+	);
 	const earnsPush = endsTurn && prewalk.isNudged && !input.usedTools && prewalk.pushes === 0;
 	assert.equal(pushes, earnsPush, "A turn with no tool call gets one push");
 	return { ...prewalk, isNudged: prewalk.isNudged || nudges, pushes: prewalk.pushes + Number(pushes) };
