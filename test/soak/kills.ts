@@ -49,7 +49,11 @@ async function runToEnd(scene, { job, kills }) {
 	project.write(join(project.agentDir, "prewalk.json"), JSON.stringify(PREWALK));
 	let killed = 0;
 	for (const moment of [...kills, {}]) {
-		const { code, signal, stderr } = await runOnce(scene, job, moment);
+		let ended = await runOnce(scene, job, moment);
+		// A write just before a kill cannot be told from the user's, so a rollback asks first.
+		if (killed > 0 && ended.code === 2 && ended.stderr.includes("wants to roll the files back"))
+			ended = await runOnce(scene, job, moment);
+		const { code, signal, stderr } = ended;
 		if (signal === "SIGKILL") {
 			killed++;
 			continue;
