@@ -21,6 +21,8 @@ export function watchLifecycle(services: Services): void {
 	});
 	host.pi.on("session_tree", async () => {
 		host.journal.forgetReading();
+		// A command can start work while pi writes its summary of the branch that is left.
+		if (host.isLive) host.interrupt();
 		// pi keeps the live model, which is right only if the user picked it.
 		if (left?.context.isUsersChoice) models.noteUsersChoice();
 		await models.reconcile(

@@ -40,3 +40,18 @@ test("Esc on the answer to a message typed after a compaction does not set the p
 	await sleep(A_WHILE_MS);
 	expect((await pi.status()).state).toBe("paused");
 });
+
+test("a plan resumed while /tree writes its summary does not run on the branch that the user goes to", async () => {
+	const [step, summary] = [heldReply(), heldReply()];
+	const pi = await runJob(planFile(["read"], ["read"]), [finishPart, step, summary]);
+	pi.model.otherwise = HANG;
+	await step.asked;
+	await pi.session.abort();
+	const firstPrompt = pi.session.getUserMessagesForForking().find(({ text }) => text.includes("Do part 1"));
+	const moving = pi.session.navigateTree(firstPrompt.entryId, { summarize: true });
+	await summary.asked;
+	await pi.send("/waymark resume");
+	summary.release("Summary.");
+	await moving;
+	expect(await pi.status()).toMatchObject({ state: "paused", pauseReason: "interrupted" });
+});

@@ -49,6 +49,7 @@ export class Witness {
 			this.#watch(sessionManager);
 		});
 		pi.on("session_before_tree", leave);
+		pi.on("session_tree", leave);
 		pi.on("message_start", ({ message }) => {
 			if (message.role === "user") this.isChatting ||= textOf(message.content).startsWith("User:");
 		});
