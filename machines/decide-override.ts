@@ -32,7 +32,12 @@ export function proposeOverride(state: State, input: Override, attempt: string):
 
 export function canReopen({ planning, execution }: State): boolean {
 	const hasFailed = planning.matches("idle") && execution.matches({ closed: "failed" });
-	return hasFailed && failedStep(execution.context.program) !== undefined && !execution.context.program.byModel;
+	const { plan, program } = execution.context;
+	const failure = failedStep(program);
+	// A program that went on to another step had got past that failure.
+	return (
+		hasFailed && !program.byModel && failure !== undefined && (plan.tasks.at(-1)?.step?.effect ?? 0) <= failure.index
+	);
 }
 
 /** The work is all claimed, and only an audit that did not approve it keeps it open. */

@@ -23,7 +23,7 @@ export function editProgram(context: Execution, event: EventOf<"program.edited">
 			effects: [],
 			outputs: [],
 			resultBytes: 0,
-			intent: intent && intent.index >= known.length ? intent : undefined,
+			intent: intent && intent.index >= effects.length ? intent : undefined,
 			earlier: {
 				effects: known.slice(0, firstUndone(known, program.rollingBackTo)),
 				tasks: [...tasks, ...(earlier?.tasks ?? [])].map((task, at) => ({ ...task, id: at + 1 })),

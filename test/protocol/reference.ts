@@ -235,7 +235,8 @@ const RULES = {
 	skip(model, _, facts) {
 		const { phase, run } = model;
 		// A program that has failed on a step is taken up again.
-		if (phase === "failed" && run?.results.at(-1)?.ok === false) model.phase = "stuck";
+		const failedOnStep = run?.results.at(-1)?.ok === false && run.tasks.at(-1)?.status === "blocked";
+		if (phase === "failed" && failedOnStep) model.phase = "stuck";
 		const isAtStep = phase === "paused" && ["pending", "in_progress"].includes(run.tasks.at(-1)?.status);
 		if (!isStuckOnStep(model) && !isAtStep) return REFUSED;
 		goOn(model, facts);

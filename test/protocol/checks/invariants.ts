@@ -160,10 +160,10 @@ function rejectionsShow(world, outcome) {
 	assert(!replay(session).relied.map(statusOf).includes("failed"), "The plan relies on a step shown as failed");
 }
 
-function closesOnAuditedFiles({ context, ledger, facts, phase, hasCheckpoints }, { input, before }) {
+function closesOnAuditedFiles({ context, ledger, facts, hasCheckpoints }, { input, before }) {
 	const { kind, result } = before.context.program.effects.at(-1) ?? {};
 	if (input.type !== "endProgram" || input.ending !== "answered" || kind !== "audit" || !result.ok) return;
-	if (phase === "working") return;
+	if (context.plan.tasks.some(({ isRepair }) => isRepair)) return;
 	const isStale = hasCheckpoints && (ledger.audited ?? facts.fingerprint) !== facts.fingerprint;
 	assert.equal(context.pause?.reason === "audit", isStale, "An audit lapses exactly if the files have changed");
 }

@@ -141,3 +141,21 @@ test("a step that was accepted, rejected and then done well is verified", () => 
 	run(send(world, [RETRY]));
 	expect(world.session.status.tasks).toMatchObject([{ status: "done", verified: true }]);
 });
+
+test("an interrupted command that an edit put first is not repeated unasked after a second edit", () => {
+	const world = begun(start([goal(step("A")), goal(step("B"))], { grants: ["yes", "allow-bash"] }));
+	world.session.attended = false;
+	run(world, { until: "B" });
+	goOnWith(world, [goal({ kind: "exec" }), goal(step("A"))]);
+	send(world, [goOn(world).next().value]);
+	run(goOnWith(world, [goal({ kind: "exec" }), goal(step("C"))]));
+	expect(world.context.pause?.flag).toBe("--redo");
+});
+
+test("a program that crashed in the step after a failure cannot be taken up at that failure", () => {
+	const world = begun(start([{ ...goal(step("A")), optional: true }, goal(step("B"))]));
+	run(world, { blocks: "A", until: "B" });
+	const { session } = send(world, [PAUSE, RESUME]);
+	session.given({ type: "endProgram", attempt: world.context.attempt, ending: "crashed", text: "Out of memory." });
+	expect(session.dispatch({ type: "skip", task: 2, grants: [] }).refusal).toContain("No paused or failed plan");
+});
