@@ -3,7 +3,7 @@ import { adapterActions } from "./actions.ts";
 import type { EventOf, HandoffEvent } from "./events.ts";
 import type { Selection } from "./schemas.ts";
 
-export interface Handoff {
+interface Handoff {
 	/** Absent until it is first armed. */
 	readonly terms?: Omit<EventOf<"handoff.armed">, "type">;
 	readonly isNudged: boolean;

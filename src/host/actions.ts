@@ -4,7 +4,7 @@ import { REPORT_TOOL } from "../../machines/scope.ts";
 import { listPrograms } from "../dml/library.ts";
 import { continuation, planPrompt } from "../prompts/plan.ts";
 import { plannerPrompt, plannerReminder, planningRules } from "../prompts/planner.ts";
-import { EXECUTOR_CHECKLIST, escalationBrief, PUSH_ON } from "../prompts/prewalk.ts";
+import { EXECUTOR_CHECKLIST, escalationBrief, pushOn } from "../prompts/prewalk.ts";
 import { stepNudge, stepPrompt } from "../prompts/step.ts";
 import { announceDropped, announceResult, announceStanding } from "../ui/announce.ts";
 import { describeOutage } from "../ui/standing.ts";
@@ -57,7 +57,7 @@ export function performAction(services: Services, action: Action): void {
 				host.ctx.signal ? { deliverAs: "steer" } : { deliverAs: "nextTurn" },
 			);
 		case "pushOn":
-			return delivery.nudge(PUSH_ON);
+			return delivery.nudge(pushOn(host.ctx.mode === "json"));
 		case "briefExecutor":
 			// The handoff may yet fail.
 			return host.spawn(async () => {

@@ -67,7 +67,9 @@ export function listTool(host: Host): string | undefined {
 	return ["task_plan", "todo"].find((name) => callable.some((tool) => tool.name === name));
 }
 
-function keepsPrefix({ ctx }: Host): boolean {
+function keepsPrefix({ ctx, journal, state }: Host): boolean {
+	// Once a request's messages are changed, as they are for a brief or a nudge, pi moves tool changes to the front.
+	if (journal.cursor.stateAtCompaction || state.handoff.context.terms) return false;
 	const compat: Record<string, unknown> = { ...ctx.model?.compat };
 	return compat.supportsMidConvoToolChanges === true || compat.supportsAdditionalTools === true;
 }

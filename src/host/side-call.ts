@@ -19,6 +19,7 @@ export async function callModel(
 	let response: ProviderResponse | undefined;
 	const stream = modelRegistry.streamSimple(model, context, {
 		signal: options.signal,
+		sessionId: host.state.execution.context.plan.id,
 		maxTokens: Math.min(options.maxTokens, model.maxTokens),
 		...(thinking !== "off" && { reasoning: thinking }),
 		onResponse: (received) => {

@@ -12,8 +12,11 @@ export function planningNudge(listTool: string | undefined): string {
 	);
 }
 
-export const PUSH_ON =
-	"If changes remain to be made, make the next one now with a tool. If none do, or you need the user, say so in one line.";
+/** A program that reads pi's JSON, as a subagent's parent does, takes the last reply for the answer. */
+export function pushOn(isLastReplyAll: boolean): string {
+	const ending = isLastReplyAll ? "give your last answer again, in full" : "say so in one line";
+	return `If changes remain to be made, make the next one now with a tool. If none do, or you need the user, ${ending}.`;
+}
 
 export const EXECUTOR_CHECKLIST = lines(
 	"The planning is over, so carry the plan out. Before you call any part of it finished:",

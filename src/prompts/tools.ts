@@ -74,3 +74,5 @@ export function maskPointer(output: number, droppedArguments: readonly string[])
 }
 
 export const NO_SUCH_OUTPUT = "There is no such output. Give as id the number in a masked result.";
+
+export const NO_UPDATE_TOOL = "pi was started without plan_update, so no plan could be kept. Do the work without one.";

@@ -7,6 +7,7 @@ import { type Plan, phaseById, taskById } from "../../machines/plan.ts";
 import { latestAudit } from "../../machines/plan-edits.ts";
 import { noSuchPhase, noSuchTask } from "../../machines/plan-rules.ts";
 import { isMask } from "../host/entry-types.ts";
+import { isRegistered } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import { outputsOf } from "../host/outputs.ts";
 import type { Services } from "../host/services.ts";
@@ -21,12 +22,13 @@ import {
 	PLAN_UNCHANGED,
 } from "../prompts/plan.ts";
 import { auditView, goalView, phaseView, planView, taskView } from "../prompts/plan-view.ts";
-import { NO_SUCH_OUTPUT } from "../prompts/tools.ts";
+import { NO_SUCH_OUTPUT, NO_UPDATE_TOOL } from "../prompts/tools.ts";
 import { clip, lines } from "../text.ts";
 import { checkClaim, withAssurance } from "./claims.ts";
 import type { ArgumentsOf, ToolResult } from "./declarations.ts";
 
 export function taskPlan({ host }: Services, args: ArgumentsOf<"task_plan">): string {
+	if (!isRegistered(host, "plan_update")) throw new Error(NO_UPDATE_TOOL);
 	apply(host, { type: "startTaskPlan", ...args });
 	return lines(`Planned ${args.tasks.length} tasks.`, nextMoveText(planOf(host)));
 }

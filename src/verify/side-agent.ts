@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { Agent, type AgentEvent, type AgentTool, type AgentTurnContext } from "@earendil-works/pi-agent-core";
 import type { AssistantMessage, Tool, ToolCall } from "@earendil-works/pi-ai";
 import { lastCall, verdictReminder } from "../prompts/audit.ts";
@@ -57,6 +58,8 @@ export async function runSideAgent<Verdict extends object>(
 			signal.throwIfAborted();
 			return host.registry.streamSimple(model, context, options);
 		},
+		// Providers route a conversation to its cache by this.
+		sessionId: randomUUID(),
 		toolExecution: "sequential",
 		finishTurn: (turn) => {
 			if (!isOver) steer(turn);

@@ -122,6 +122,11 @@ describe("a Task Plan", () => {
 		expect(status.cost).toBeCloseTo(pi.session.getSessionStats().cost, 10);
 	});
 
+	test("is refused if pi's --tools list leaves no way to keep it", async () => {
+		const pi = await chat([taskPlan(task("a")), "Done."], { tools: ["read", "task_plan"] });
+		expect([pi.model.requests[1].last, pi.journal()]).toEqual([expect.stringContaining("without plan_update"), []]);
+	});
+
 	test("gives way to the user's own plan, in mid-run too", async () => {
 		const pi = await startPi({ files: planFile([]) });
 		pi.model.reply(taskPlan(task("a")), HANG, finishPart);

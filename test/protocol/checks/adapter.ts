@@ -36,7 +36,7 @@ export function* work(world, how) {
 	yield* watch(world, true);
 }
 
-export function runRound({ context, files, facts, hasCheckpoints }, demands, { consented, cannotRun } = {}) {
+function runRound({ context, files, facts, hasCheckpoints }, demands, { consented, cannotRun } = {}) {
 	const { plan, trees } = context;
 	const { atStart, trusted = atStart } = trees;
 	const differs = (tree, name) => JSON.parse(tree)[name] !== files[name];
@@ -105,7 +105,7 @@ function judge(world, { kind, checks }, settle, { verdict = true }) {
 	return settle("audit", verdict ? ok() : NOT_OK, { round, audit });
 }
 
-export function* evaluate(world, faults = {}) {
+function* evaluate(world, faults = {}) {
 	const next = replay(world.session);
 	const { request, index, hash, ending } = next;
 	const { tree, facts } = world;
