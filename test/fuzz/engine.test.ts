@@ -54,7 +54,7 @@ test("any Prolog term reaches the host as JSON, the same each time", async () =>
 		),
 	}));
 	const property = fc.asyncProperty(many(term), async (terms) => {
-		const source = `agent_main :- ${terms.map((each) => `exec(probe(value: ${each}), _)`).join(",\n")}.`;
+		const source = `agent_main :- ${terms.map((each) => `exec(probe(value: ${String(each)}), _)`).join(",\n")}.`;
 		const first = await runProgram(source, () => ok(true));
 		expect([first.outcome, first.requests.length]).toEqual([{ kind: "succeeded" }, terms.length]);
 		expect((await runProgram(source, () => ok(true), { replay: first.journal })).outcome).toEqual({

@@ -28,14 +28,14 @@ function orRefusal(parse) {
 	}
 }
 
-test("any words, once quoted, are split back into the same words", () => {
-	holds(fc.array(pieces('"', "'", "\\", " ", "--yes").filter(Boolean)), (words) => {
+test("any words, once quoted, are split back into the same words", async () => {
+	await holds(fc.array(pieces('"', "'", "\\", " ", "--yes").filter(Boolean)), (words) => {
 		expect(splitWords(words.map((word) => `"${word.replace(/["\\]/g, "\\$&")}"`).join(" "))).toEqual(words);
 	});
 });
 
-test("a request is kept as typed, and no flag inside it grants anything", () => {
-	holds(pieces(" ", " ", "--yes", "--name=", "--context=", "--allow-bash", '"', "'", "\n"), (text) => {
+test("a request is kept as typed, and no flag inside it grants anything", async () => {
+	await holds(pieces(" ", " ", "--yes", "--name=", "--context=", "--allow-bash", '"', "'", "\n"), (text) => {
 		const parsed = orRefusal(() => parseRequest(text, COMMANDS["dc-plan"].flags));
 		if (parsed) expect(text).toContain(parsed.request);
 		const inner = `do ${text} now`;
@@ -43,14 +43,14 @@ test("a request is kept as typed, and no flag inside it grants anything", () => 
 	});
 });
 
-test("a budget is one positive amount, none, or refused", () => {
-	holds(pieces("$", "1", "0", ".", ",", "000", "M", "m", "k", "h", " ", "tokens", "e9"), (text) => {
+test("a budget is one positive amount, none, or refused", async () => {
+	await holds(pieces("$", "1", "0", ".", ",", "000", "M", "m", "k", "h", " ", "tokens", "e9"), (text) => {
 		const amounts = Object.values(orRefusal(() => parseCap(text)) ?? {});
 		expect(amounts.length <= 1 && amounts.every((amount) => amount > 0 && Number.isFinite(amount))).toBe(true);
 	});
 });
 
-test("repairing a tool's arguments never throws, and a second repair changes nothing", () => {
+test("repairing a tool's arguments never throws, and a second repair changes nothing", async () => {
 	const keys = fc.constantFrom(
 		"tasks",
 		"steps",
@@ -71,13 +71,13 @@ test("repairing a tool's arguments never throws, and a second repair changes not
 			tie("value").map((inner) => JSON.stringify(inner)),
 		),
 	}));
-	holds(fc.constantFrom(...Object.values(TOOLS)), value, ({ parameters }, sent) => {
+	await holds(fc.constantFrom(...Object.values(TOOLS)), value, ({ parameters }, sent) => {
 		const repaired = repairArguments(parameters, sent);
 		expect(JSON.stringify(repairArguments(parameters, repaired))).toBe(JSON.stringify(repaired));
 	});
 });
 
-test("a journal with any one value replaced still folds, and can be cancelled", () => {
+test("a journal with any one value replaced still folds, and can be cancelled", async () => {
 	const journals = ["program", "goal", "task"].map((name) =>
 		readFileSync(new URL(`../fixtures/format-1/${name}.jsonl`, import.meta.url), "utf8")
 			.trimEnd()
@@ -95,7 +95,7 @@ test("a journal with any one value replaced still folds, and can be cancelled", 
 		fc.integer({ min: -1, max: 12 }),
 		fc.constantFrom("done", "task", undefined),
 	);
-	holds(fc.constantFrom(...journals), fc.nat(), replacement, (sound, pick, value) => {
+	await holds(fc.constantFrom(...journals), fc.nat(), replacement, (sound, pick, value) => {
 		const entries = structuredClone(sound);
 		const all = slots(entries);
 		const [holder, key] = all[pick % all.length];

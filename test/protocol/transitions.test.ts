@@ -73,7 +73,8 @@ test("real decisions take every transition of every machine", async () => {
 		for (const [at, moves] of (await fc.sample(histories(500), { seed: 1, numRuns: 40 })).entries()) {
 			const world = createWorld(at);
 			const seen = new Set();
-			for (const _ of play(world, moves)) {
+			for (const outcome of play(world, moves)) {
+				if (outcome && !outcome.entry) continue;
 				const { planning, execution } = world.session.state;
 				const situation = JSON.stringify([planning.value, execution.value, execution.context.plan.kind]);
 				if (!seen.has(situation)) for (const input of INTERRUPTIONS) world.session.copy().dispatch(input);
