@@ -66,19 +66,27 @@ export function billDmlPlan(workload, toolsOf = () => ["read", "edit", "bash"]) 
 function bill({ ids, texts }, plan, run) {
 	const files = Object.fromEntries(Array.from(texts, ([name, text]) => [`${name}.txt`, text]));
 	return inScene({ ...files, ...plan }, async (scene) => {
-		await run(scene);
-		const { requests } = scene.model;
-		const results = requests.flatMap(resultsIn);
-		for (const id of ids) assert.match(scene.project.read(`a${id}.txt`), /^fixed/);
-		for (const [name, text] of texts)
-			assert.ok(
-				results.some((result) => result.text.includes(text)),
-				`The model never saw ${name}`,
-			);
-		return {
-			billed: billedBytes(requests) / 1000,
-			largest: Math.max(...requests.map((request) => serialise(request).length)) / 1000,
+		const { model } = scene;
+		const respond = model.respond.bind(model);
+		const unseen = new Map(texts);
+		const total = { billed: 0, largest: 0 };
+		let previous = Buffer.alloc(0);
+		// Request by request, since together they would take gigabytes.
+		model.respond = (request) => {
+			const bytes = serialise(request);
+			total.billed += billedBytes(previous, bytes) / 1000;
+			total.largest = Math.max(total.largest, bytes.length / 1000);
+			previous = bytes;
+			const results = resultsIn(request);
+			for (const [name, text] of unseen)
+				if (results.some((result) => result.text.includes(text))) unseen.delete(name);
+			model.requests.fill(undefined);
+			return respond(request);
 		};
+		await run(scene);
+		for (const id of ids) assert.match(scene.project.read(`a${id}.txt`), /^fixed/);
+		assert.deepEqual([...unseen.keys()], [], "The model never saw these");
+		return total;
 	});
 }
 

@@ -7,20 +7,19 @@ export function serialise({ body }) {
 	return Buffer.from([...tools, ...messages].map((part) => JSON.stringify(part)).join(""));
 }
 
-export function billedBytes(requests) {
-	const prices = compare(requests).map(({ size, shared }) => shared * CACHED_PRICE + (size - shared) * FRESH_PRICE);
-	return prices.reduce((sum, price) => sum + price, 0);
+export function billedBytes(previous, bytes) {
+	const shared = sharedBytes(previous, bytes);
+	return shared * CACHED_PRICE + (bytes.length - shared) * FRESH_PRICE;
 }
 
 export function prefixBreaks(requests) {
-	return compare(requests).filter(({ shared, previousSize }) => shared < previousSize).length;
+	return requests
+		.map(serialise)
+		.filter((bytes, at, all) => at > 0 && sharedBytes(all[at - 1], bytes) < all[at - 1].length).length;
 }
 
-function compare(requests) {
-	return requests.map(serialise).map((bytes, at, all) => {
-		const previous = all[at - 1] ?? Buffer.alloc(0);
-		let shared = 0;
-		while (shared < previous.length && bytes[shared] === previous[shared]) shared++;
-		return { size: bytes.length, previousSize: previous.length, shared };
-	});
+function sharedBytes(previous, bytes) {
+	let shared = 0;
+	while (shared < previous.length && bytes[shared] === previous[shared]) shared++;
+	return shared;
 }
