@@ -44,6 +44,19 @@ export const programs = [
 			}),
 	},
 	{
+		name: "The same, as a process's first command / a bare engine",
+		unit: "ms",
+		measure: () =>
+			inScene(FILES, ({ rpc }) => {
+				const first = async () => {
+					const pi = rpc();
+					await pi.send({ type: "get_state" });
+					return runTrivial(pi).finally(() => pi.close());
+				};
+				return interleave(5, first, async () => (await solvePlainly(TRIVIAL, 42)).totalMs);
+			}),
+	},
+	{
 		name: "Resuming after 10,000 effects / the trivial skill",
 		unit: "ms",
 		target: timesBaseline(4),

@@ -10,6 +10,9 @@ const MAX_LOCATING_MS = 5000;
 const LOCATING_GAS_FACTOR = 3;
 const MAX_GOAL_LENGTH = 200;
 
+/** The engine's machine code. Later workers share it, and each still has a memory of its own. */
+let compiled: object | undefined;
+
 /** Reads and lints a program in a new worker, running none of it. Rejects with one line for each problem. */
 export async function loadProgram(file: string, source: string, options: LoadOptions = {}): Promise<Engine> {
 	const { signal } = options;
@@ -49,7 +52,7 @@ class WorkerEngine implements Engine {
 		this.#signal = signal;
 		this.#readSource = readSource;
 		this.#sources.add(file, source);
-		this.#data = { source, isLocating, posted: sharedCounter(), progress: sharedCounter() };
+		this.#data = { source, isLocating, compiled, posted: sharedCounter(), progress: sharedCounter() };
 		// The host's flags and NODE_OPTIONS may name loaders that a worker cannot use.
 		this.#worker = new Worker(new URL("./worker.mjs", import.meta.url), {
 			workerData: this.#data,
@@ -166,6 +169,9 @@ class WorkerEngine implements Engine {
 				this.warnings = message.warnings.map((warning) => this.#sources.describe(warning.offset, warning.message));
 				this.#pause("ready");
 				return this.#loaded.resolve(undefined);
+			case "compiled":
+				compiled = message.compiled;
+				return;
 			case "refused": {
 				const lines = message.problems.map((problem) => this.#sources.describe(problem.offset, problem.message));
 				return this.#end({ kind: "error", message: lines.join("\n") });

@@ -5,6 +5,8 @@ export interface WorkerData {
 	source: string;
 	/** This run only repeats a failed one, noting each goal, to find where it threw. */
 	isLocating: boolean;
+	/** The WebAssembly module, if an earlier worker has compiled it. */
+	compiled: object | undefined;
 	/** Raised by the host after each message it posts, to wake the worker. */
 	posted: Int32Array;
 	/** Raised by the worker at each effect, replayed ones included, for the watchdog. */
@@ -45,4 +47,4 @@ type Report =
 export type Frame = Report | { type: "request"; request: Effect["request"] } | { type: "sleep"; seconds: number };
 
 /** From the worker to the host. */
-export type WorkerMessage = Report | { type: "effect"; effect: Effect };
+export type WorkerMessage = Report | { type: "effect"; effect: Effect } | { type: "compiled"; compiled: object };

@@ -10,16 +10,23 @@ const MAX_HEAP_BYTES = 256 * 1024 * 1024;
 const FLUSH_SNIPPET = 418902;
 const DEVICE_MAJOR = 128;
 const require = createRequire(import.meta.url);
+// The WebAssembly types come only with the DOM library.
+const { Instance, Module } = Reflect.get(globalThis, "WebAssembly");
+
+/** @returns {object} Code only, with no state. */
+export function compileProlog() {
+	return new Module(readFileSync(require.resolve("swipl-wasm/dist/swipl/swipl-web.wasm")));
+}
 
 /**
  * Boots SWI-Prolog with no way out but the devices added later.
  * @param {(message: string) => never} stop Ends the run. No Prolog `catch/3` can intercept it.
+ * @param {object} compiled What `compileProlog` gave, in this thread or another.
  * @returns {Promise<SWIPLModule>}
  */
-export function bootProlog(stop) {
+export function bootProlog(stop, compiled) {
 	/** @type {(options: object) => Promise<SWIPLModule>} */
 	const createModule = require("swipl-wasm/dist/swipl-node.js");
-	const binary = readFileSync(require.resolve("swipl-wasm/dist/swipl/swipl-web.wasm"));
 	return createModule({
 		arguments: ["-q", "-f", "none", "--no-packs", "--no-tty"],
 		// The defaults are the terminal that pi is drawing on.
@@ -30,9 +37,7 @@ export function bootProlog(stop) {
 		/** @type {(imports: { a: Imports }, receive: (instance: object) => void) => void} */
 		instantiateWasm(imports, receive) {
 			guardImports(imports.a, stop);
-			// The WebAssembly types come only with the DOM library.
-			const { Instance, Module } = Reflect.get(globalThis, "WebAssembly");
-			receive(new Instance(new Module(binary), imports));
+			receive(new Instance(compiled, imports));
 		},
 	});
 }

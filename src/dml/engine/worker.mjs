@@ -1,7 +1,7 @@
 // Plain JavaScript, because Node will not strip types from a worker under node_modules.
 import { readdirSync, readFileSync } from "node:fs";
 import { parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
-import { addDevice, bootProlog } from "./swipl.mjs";
+import { addDevice, bootProlog, compileProlog } from "./swipl.mjs";
 
 /** @import { Frame, ReplyMessage, StartMessage, WorkerData, WorkerMessage } from "./protocol.ts" */
 /** @import { Effect, Outcome } from "./types.ts" */
@@ -161,7 +161,9 @@ const standardOutput = lineSplitter((line) => {
 	log(line);
 });
 
-const swipl = await bootProlog(stop);
+const compiled = workerData.compiled ?? compileProlog();
+if (!workerData.compiled) post({ type: "compiled", compiled });
+const swipl = await bootProlog(stop, compiled);
 addDevice(swipl, "/dev/host", {
 	write: frames.write,
 	read(target) {
