@@ -51,7 +51,7 @@ export class Screen {
 			pi: { on: (event, handler) => this.#handlers.set(event, handler) },
 			ctx: { hasUI: true, mode, ui: this.ui, isIdle: () => true },
 			journal: { cursor: session },
-			spend: { dollars: 0.25, tokens: 1, milliseconds: 5000 },
+			spend: { dollars: 0.25, tokens: 1, milliseconds: 5000, byModel: new Map() },
 			isClosed: false,
 			get state() {
 				return session.state;
