@@ -2,6 +2,7 @@ import type { EventOf } from "./events.ts";
 
 export const MAX_RUNS_WITHOUT_TOOLS = 3;
 export const MAX_RUNS_WITHOUT_PROGRESS = 8;
+export const MAX_EMPTY_REPLIES = 3;
 export const MAX_REJECTIONS = 3;
 export const MAX_VOIDED_APPROVALS = 3;
 /** Going back to one of these is no progress, so undoing and redoing an edit cannot keep a plan alive. */

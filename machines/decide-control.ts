@@ -1,4 +1,4 @@
-import { proposeOverride } from "./decide-override.ts";
+import { PAUSE_FIRST, proposeOverride } from "./decide-override.ts";
 import { escalate } from "./escalation.ts";
 import type { Event } from "./events.ts";
 import type { ControlInput, Facts, Proposal } from "./inputs.ts";
@@ -26,7 +26,7 @@ export function proposeForControl(state: State, input: ControlInput, facts: Fact
 		case "skip":
 			return proposeOverride(state, input, attempt);
 		case "beginRestore": {
-			if (isInFlight(state)) return "The plan is running. Pause it first, with /waymark pause.";
+			if (isInFlight(state)) return PAUSE_FIRST;
 			const { restore } = input;
 			const marks = restore.cause === "rewind" && state.execution.hasTag("open");
 			return [

@@ -1,4 +1,5 @@
 import { checked } from "./checks.ts";
+import { holdsTaskPlan } from "./decide-planning.ts";
 import type { Event, EventOf } from "./events.ts";
 import { standingVerdict } from "./graph.ts";
 import type { Facts, GraphInput, Proposal, Update } from "./inputs.ts";
@@ -44,8 +45,8 @@ export function describePause({ reason, detail }: Pause): string {
 
 function startTaskPlan(state: State, input: Extract<GraphInput, { type: "startTaskPlan" }>, facts: Facts): Proposal {
 	const { objective, description, tasks } = input;
-	const { plan, pause, attempt } = state.execution.context;
-	const replaces = state.execution.hasTag("open") && plan.kind === "task";
+	const { pause, attempt } = state.execution.context;
+	const replaces = holdsTaskPlan(state);
 	if (isOpen(state) && !replaces) {
 		return "The user's own plan is open, and task_plan cannot replace it. Only the user can end it, with /waymark cancel.";
 	}

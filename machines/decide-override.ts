@@ -6,7 +6,7 @@ import type { Execution } from "./execution-context.ts";
 import { nextMove } from "./graph.ts";
 import type { ControlInput, Edit, Proposal } from "./inputs.ts";
 import { isSettled, taskById } from "./plan.ts";
-import { latestAudit } from "./plan-edits.ts";
+import { hasUnapprovedAudit } from "./plan-edits.ts";
 import { noSuchTask, whyIllegal } from "./plan-rules.ts";
 import { failedStep } from "./program.ts";
 import type { Files } from "./schemas.ts";
@@ -15,18 +15,21 @@ import { awaitedTask, hasLostWork, stuckTask } from "./steps.ts";
 
 type Override = Extract<ControlInput, { type: "retry" | "accept" | "skip" }>;
 
+export const PAUSE_FIRST = "The plan is running. Pause it first, with /waymark pause.";
+
 /** The user's ways past a failure. They also take up a program that has failed on a step. */
 export function proposeOverride(state: State, input: Override, attempt: string): Proposal {
-	if (isInFlight(state)) return "The plan is running. Pause it first, with /waymark pause.";
+	if (isInFlight(state)) return PAUSE_FIRST;
 	const reopens: Event[] = canReopen(state) ? [{ type: "plan.reopened" }] : [];
 	const held = evolve(state, reopens)?.state ?? state;
 	if (!held.execution.hasTag("open")) return `No paused or failed plan has anything to ${input.type}.`;
+	const resumed: Event = { type: "plan.resumed", attempt, grants: input.grants };
 	const events =
 		input.type === "skip"
 			? skip(held, input, attempt)
 			: input.type === "retry"
-				? retry(held, input.edit, { type: "plan.resumed", attempt, grants: input.grants })
-				: accept(held, input.files, { type: "plan.resumed", attempt, grants: input.grants });
+				? retry(held, input.edit, resumed)
+				: accept(held, input.files, resumed);
 	return typeof events === "string" ? events : [...reopens, ...events];
 }
 
@@ -44,7 +47,7 @@ export function canReopen({ planning, execution }: State): boolean {
 function isHeldByAudit({ execution }: State): boolean {
 	const { plan } = execution.context;
 	if (plan.kind === "program" || !execution.matches({ paused: "resting" })) return false;
-	return (latestAudit(plan)?.result ?? "approved") !== "approved" && ["audit", "repair"].includes(nextMove(plan).kind);
+	return hasUnapprovedAudit(plan) && ["audit", "repair"].includes(nextMove(plan).kind);
 }
 
 /** What `/waymark accept` would overrule. */

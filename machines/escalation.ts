@@ -1,9 +1,8 @@
-import { MAX_RUNS_WITHOUT_PROGRESS, MAX_RUNS_WITHOUT_TOOLS } from "./breakers.ts";
+import { MAX_EMPTY_REPLIES, MAX_RUNS_WITHOUT_PROGRESS, MAX_RUNS_WITHOUT_TOOLS } from "./breakers.ts";
 import { failedAttempts } from "./check-records.ts";
 import { claimedTask, describeFaults } from "./checks.ts";
 import type { Event } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
-import { MAX_EMPTY_REPLIES } from "./execution-setup.ts";
 import { nextMove } from "./graph.ts";
 import { currentPhase, currentTask, type Plan, phaseById, taskById } from "./plan.ts";
 import { conclude } from "./plan-edits.ts";

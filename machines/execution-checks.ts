@@ -1,5 +1,5 @@
 import { and, assign, not } from "xstate";
-import { failedAttempts, recordRound } from "./check-records.ts";
+import { failedAttempts } from "./check-records.ts";
 import { describeFaults } from "./checks.ts";
 import type { Execution } from "./execution-context.ts";
 import { machine } from "./execution-setup.ts";
@@ -33,26 +33,15 @@ export const checking = machine.createStateConfig({
 			{
 				guard: "changedProtectedFiles",
 				target: "#paused",
-				actions: [
-					assign(({ context, event }) => recordRound(context, event.round)),
-					{ type: "notePause", params: pauseOnChecks },
-				],
+				actions: ["noteRound", { type: "notePause", params: pauseOnChecks }],
 			},
-			{
-				guard: "passedChecks",
-				target: "checked",
-				actions: assign(({ context, event }) => recordRound(context, event.round)),
-			},
-			{
-				guard: and(["hasAttemptsLeft", not("claimEndsProgram")]),
-				target: "checked",
-				actions: assign(({ context, event }) => recordRound(context, event.round)),
-			},
+			{ guard: "passedChecks", target: "checked", actions: "noteRound" },
+			{ guard: and(["hasAttemptsLeft", not("claimEndsProgram")]), target: "checked", actions: "noteRound" },
 			{
 				guard: "claimEndsStep",
 				target: "evaluating",
 				actions: [
-					assign(({ context, event }) => recordRound(context, event.round)),
+					"noteRound",
 					assign(({ context }) =>
 						finishTask(context, currentTask(context.plan), {
 							status: "failed",
@@ -62,19 +51,9 @@ export const checking = machine.createStateConfig({
 					"syncJournal",
 				],
 			},
-			{
-				target: "#paused",
-				actions: [
-					assign(({ context, event }) => recordRound(context, event.round)),
-					{ type: "notePause", params: pauseOnChecks },
-				],
-			},
+			{ target: "#paused", actions: ["noteRound", { type: "notePause", params: pauseOnChecks }] },
 		],
-		"plan.paused": {
-			guard: not("claimEndsProgram"),
-			target: "#paused",
-			actions: [{ type: "notePause", params: ({ event }) => event.pause }, "abortTurn"],
-		},
+		"plan.paused": { guard: not("claimEndsProgram"), target: "#paused", actions: ["noteGivenPause", "abortTurn"] },
 		"plan.cancelled": { guard: not("claimEndsProgram"), target: "#cancelled", actions: "abortTurn" },
 	},
 });

@@ -1,18 +1,10 @@
 import { and, assign } from "xstate";
-import { countRun, MAX_REJECTIONS, MAX_RUNS_WITHOUT_PROGRESS, MAX_RUNS_WITHOUT_TOOLS } from "./breakers.ts";
+import { MAX_REJECTIONS, MAX_RUNS_WITHOUT_PROGRESS, MAX_RUNS_WITHOUT_TOOLS } from "./breakers.ts";
 import type { EventOf } from "./events.ts";
-import { type Execution, markWorkspace } from "./execution-context.ts";
+import { markWorkspace } from "./execution-context.ts";
 import { machine } from "./execution-setup.ts";
 import { listIds } from "./graph.ts";
-import { applyEdit, conclude, recordAudit } from "./plan-edits.ts";
-
-function afterRun(context: Execution, run: EventOf<"run.ended">): Execution {
-	return { ...context, breakers: countRun(context.breakers, run), outage: undefined };
-}
-
-function afterAudit(context: Execution, { fingerprint, findings, model }: EventOf<"audit.reported">): Execution {
-	return recordAudit(context, { result: conclude(findings), fingerprint, findings, model });
-}
+import { applyEdit, recordAudit } from "./plan-edits.ts";
 
 function describeFindings({ findings }: EventOf<"audit.reported">, met: false | null): string {
 	const found = findings.filter((finding) => finding.met === met);
@@ -35,7 +27,7 @@ export const choosing = machine.createStateConfig({
 			{ guard: "isLegal", actions: assign(({ context, event }) => applyEdit(context, event)) },
 		],
 		"phase.updated": { guard: "isLegal", actions: assign(({ context, event }) => applyEdit(context, event)) },
-		"checks.started": { target: "checking", actions: { type: "noteClaim", params: ({ event }) => event.claim } },
+		"checks.started": { target: "checking", actions: "noteClaim" },
 		"audit.started": {
 			guard: "isLegal",
 			target: "auditing",
@@ -61,7 +53,7 @@ export const choosing = machine.createStateConfig({
 				guard: "usesNoTools",
 				target: "#paused",
 				actions: [
-					assign(({ context, event }) => afterRun(context, event)),
+					"noteRun",
 					{
 						type: "notePause",
 						params: {
@@ -75,7 +67,7 @@ export const choosing = machine.createStateConfig({
 				guard: "makesNoProgress",
 				target: "#paused",
 				actions: [
-					assign(({ context, event }) => afterRun(context, event)),
+					"noteRun",
 					{
 						type: "notePause",
 						params: {
@@ -86,21 +78,15 @@ export const choosing = machine.createStateConfig({
 				],
 			},
 			{
-				actions: [
-					assign(({ context, event }) => afterRun(context, event)),
-					{ type: "continuePlan", params: { answered: false } },
-				],
+				actions: ["noteRun", { type: "continuePlan", params: { answered: false } }],
 			},
 		],
 		"user.spoke": {
-			actions: [
-				{ type: "keepGuidance", params: ({ event }) => event.text },
-				{ type: "noteTurn", params: { owesAnswer: true } },
-			],
+			actions: ["noteGuidance", { type: "noteTurn", params: { owesAnswer: true } }],
 		},
 		"plan.paused": [
-			{ guard: "isByModel", target: "#paused", actions: { type: "notePause", params: ({ event }) => event.pause } },
-			{ target: "#paused", actions: [{ type: "notePause", params: ({ event }) => event.pause }, "abortTurn"] },
+			{ guard: "isByModel", target: "#paused", actions: "noteGivenPause" },
+			{ target: "#paused", actions: ["noteGivenPause", "abortTurn"] },
 		],
 		"plan.cancelled": { target: "#cancelled", actions: "abortTurn" },
 	},
@@ -115,7 +101,7 @@ export const auditing = machine.createStateConfig({
 				guard: "couldNotJudge",
 				target: "#paused",
 				actions: [
-					assign(({ context, event }) => afterAudit(context, event)),
+					"noteAudit",
 					{
 						type: "notePause",
 						params: ({ event }) => ({
@@ -129,7 +115,7 @@ export const auditing = machine.createStateConfig({
 				guard: "approvedInVain",
 				target: "#paused",
 				actions: [
-					assign(({ context, event }) => afterAudit(context, event)),
+					"noteAudit",
 					{
 						type: "notePause",
 						params: {
@@ -144,7 +130,7 @@ export const auditing = machine.createStateConfig({
 				guard: "rejectedTooOften",
 				target: "#paused",
 				actions: [
-					assign(({ context, event }) => afterAudit(context, event)),
+					"noteAudit",
 					{
 						type: "notePause",
 						params: ({ event }) => ({
@@ -154,7 +140,7 @@ export const auditing = machine.createStateConfig({
 					},
 				],
 			},
-			{ target: "choosing", actions: [assign(({ context, event }) => afterAudit(context, event)), "syncJournal"] },
+			{ target: "choosing", actions: ["noteAudit", "syncJournal"] },
 		],
 		"audit.failed": {
 			target: "#paused",
@@ -163,10 +149,7 @@ export const auditing = machine.createStateConfig({
 				{ type: "notePause", params: ({ event }) => ({ reason: "audit", detail: event.detail }) },
 			],
 		},
-		"plan.paused": {
-			target: "#paused",
-			actions: [{ type: "notePause", params: ({ event }) => event.pause }, "abortTurn"],
-		},
+		"plan.paused": { target: "#paused", actions: ["noteGivenPause", "abortTurn"] },
 		"plan.cancelled": { target: "#cancelled", actions: "abortTurn" },
 	},
 });

@@ -1,18 +1,11 @@
 import { and, assign } from "xstate";
+import { MAX_EMPTY_REPLIES } from "./breakers.ts";
 import { FRESH_TURN, noteIntent } from "./execution-context.ts";
-import { MAX_EMPTY_REPLIES, machine } from "./execution-setup.ts";
+import { machine } from "./execution-setup.ts";
 import { addTasks } from "./plan.ts";
 import { addOutputs } from "./program.ts";
 import { reuseEffect, reuseTask } from "./program-edits.ts";
-import {
-	dropClosingAudit,
-	endWithReply,
-	reportTask,
-	rollBack,
-	settleEffect,
-	startTask,
-	stepOccasion,
-} from "./steps.ts";
+import { dropClosingAudit, endWithReply, rollBack, settleEffect, stepOccasion } from "./steps.ts";
 
 /** The engine computes, or waits for a model call. */
 export const evaluating = machine.createStateConfig({
@@ -42,11 +35,8 @@ export const evaluating = machine.createStateConfig({
 			{ guard: "isAwaitedStep", actions: assign(({ context, event }) => reuseTask(context, event)) },
 		],
 		// A claim that the user has accepted.
-		"task.reported": {
-			guard: "isAwaitedStep",
-			actions: [assign(({ context, event }) => reportTask(context, event)), "syncJournal"],
-		},
-		"checks.started": { target: "checking", actions: { type: "noteClaim", params: ({ event }) => event.claim } },
+		"task.reported": { guard: "isAwaitedStep", actions: ["noteReport", "syncJournal"] },
+		"checks.started": { target: "checking", actions: "noteClaim" },
 		"program.rolledBack": { actions: assign(({ context, event }) => rollBack(context, event.checkpoint)) },
 		"audit.reopened": { actions: assign(({ context }) => dropClosingAudit(context)) },
 		"program.printed": {
@@ -55,19 +45,8 @@ export const evaluating = machine.createStateConfig({
 		"task.added": { actions: assign({ plan: ({ context, event }) => addTasks(context.plan, [event.task]) }) },
 		"tools.scoped": { actions: assign({ scope: ({ event: { declared, withheld } }) => ({ declared, withheld }) }) },
 		"task.started": [
-			{
-				guard: and(["isAwaitedStep", "isInTurn"]),
-				target: "working",
-				actions: assign(({ context, event }) => startTask(context, event)),
-			},
-			{
-				guard: and(["isAwaitedStep", "isFirstStart"]),
-				target: "working",
-				actions: [
-					{ type: "promptStep", params: { occasion: "first" } },
-					assign(({ context, event }) => startTask(context, event)),
-				],
-			},
+			{ guard: and(["isAwaitedStep", "isInTurn"]), target: "working", actions: "noteTaskStart" },
+
 			{
 				guard: "isAwaitedStep",
 				target: "working",
@@ -76,7 +55,7 @@ export const evaluating = machine.createStateConfig({
 						type: "promptStep",
 						params: ({ context, event }) => ({ occasion: stepOccasion(context, event.task) }),
 					},
-					assign(({ context, event }) => startTask(context, event)),
+					"noteTaskStart",
 				],
 			},
 		],
@@ -85,16 +64,12 @@ export const evaluating = machine.createStateConfig({
 				guard: "programAnswered",
 				target: "#done",
 				actions: [
-					{ type: "noteResult", params: ({ event }) => event.text },
+					"noteEnding",
 					assign({ plan: ({ context, event: { changedTests = [] } }) => ({ ...context.plan, changedTests }) }),
 				],
 			},
-			{
-				guard: "userCanRescue",
-				target: "#stuck",
-				actions: { type: "noteResult", params: ({ event }) => event.text },
-			},
-			{ target: "#failed", actions: { type: "noteResult", params: ({ event }) => event.text } },
+			{ guard: "userCanRescue", target: "#stuck", actions: "noteEnding" },
+			{ target: "#failed", actions: "noteEnding" },
 		],
 	},
 });
@@ -102,12 +77,8 @@ export const evaluating = machine.createStateConfig({
 /** pi works on one of the program's steps. */
 export const working = machine.createStateConfig({
 	on: {
-		"task.reported": {
-			guard: "isAwaitedStep",
-			target: "evaluating",
-			actions: [assign(({ context, event }) => reportTask(context, event)), "syncJournal"],
-		},
-		"checks.started": { target: "checking", actions: { type: "noteClaim", params: ({ event }) => event.claim } },
+		"task.reported": { guard: "isAwaitedStep", target: "evaluating", actions: ["noteReport", "syncJournal"] },
+		"checks.started": { target: "checking", actions: "noteClaim" },
 		"reply.ended": [
 			{
 				guard: "answeredTheUser",
@@ -166,15 +137,9 @@ export const working = machine.createStateConfig({
 			},
 		],
 		"user.spoke": {
-			actions: [
-				{ type: "keepGuidance", params: ({ event }) => event.text },
-				{ type: "noteTurn", params: { owesAnswer: true } },
-			],
+			actions: ["noteGuidance", { type: "noteTurn", params: { owesAnswer: true } }],
 		},
-		"plan.paused": {
-			target: "#paused",
-			actions: [{ type: "notePause", params: ({ event }) => event.pause }, "abortTurn"],
-		},
+		"plan.paused": { target: "#paused", actions: ["noteGivenPause", "abortTurn"] },
 		"plan.cancelled": { target: "#cancelled", actions: "abortTurn" },
 	},
 });

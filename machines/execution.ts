@@ -4,7 +4,7 @@ import { acceptRound } from "./check-records.ts";
 import { commandsOf, knownCheck } from "./checks.ts";
 import type { ExecutionEvent } from "./events.ts";
 import { checked, checking } from "./execution-checks.ts";
-import { close, type Execution, markWorkspace, NO_EXECUTION, replace, resume, start } from "./execution-context.ts";
+import { close, type Execution, NO_EXECUTION, replace, resume } from "./execution-context.ts";
 import { auditing, choosing } from "./execution-graph.ts";
 import { evaluating, working } from "./execution-program.ts";
 import { machine } from "./execution-setup.ts";
@@ -71,18 +71,14 @@ const active = machine.createStateConfig({
 					{ target: "choosing", actions: { type: "promptPlan", params: { occasion: "outage" } } },
 				],
 				// The user's own turn got through, and the model has gone back to the plan in it.
-				"plan.resumed": {
-					guard: "isInTurn",
-					target: "choosing",
-					actions: assign(({ context, event }) => resume(context, event)),
-				},
+				"plan.resumed": { guard: "isInTurn", target: "choosing", actions: "noteResume" },
 			},
 		},
 	},
 	on: {
 		...givesWay,
-		"user.spoke": { actions: { type: "keepGuidance", params: ({ event }) => event.text } },
-		"workspace.marked": { actions: assign(({ context, event }) => markWorkspace(context, event.tree)) },
+		"user.spoke": { actions: "noteGuidance" },
+		"workspace.marked": { actions: "noteWorkspace" },
 		"workspace.seen": {
 			actions: assign({
 				program: ({ context: { program }, event: { tree, isForeign } }) => ({
@@ -109,7 +105,7 @@ const active = machine.createStateConfig({
 			{ guard: "isTaskPlan", target: "#silent" },
 			{ target: "#paused", actions: { type: "notePause", params: { reason: "user", detail: "" } } },
 		],
-		"plan.paused": { target: "#paused", actions: { type: "notePause", params: ({ event }) => event.pause } },
+		"plan.paused": { target: "#paused", actions: "noteGivenPause" },
 		"plan.cancelled": "#cancelled",
 	},
 });
@@ -119,13 +115,10 @@ const atRest = machine.createStateConfig({
 	on: {
 		...givesWay,
 		"plan.resumed": [
-			{ guard: "isInTurn", target: "#choosing", actions: assign(({ context, event }) => resume(context, event)) },
+			{ guard: "isInTurn", target: "#choosing", actions: "noteResume" },
 			{
 				target: "#choosing",
-				actions: [
-					assign(({ context, event }) => resume(context, event)),
-					{ type: "promptPlan", params: { occasion: "resume" } },
-				],
+				actions: ["noteResume", { type: "promptPlan", params: { occasion: "resume" } }],
 			},
 		],
 		"task.skipped": {
@@ -141,7 +134,7 @@ const atRest = machine.createStateConfig({
 			guard: "checksStandInTheWay",
 			actions: assign(({ context, event }) => acceptRound(context, event.tree)),
 		},
-		"workspace.marked": { actions: assign(({ context, event }) => markWorkspace(context, event.tree)) },
+		"workspace.marked": { actions: "noteWorkspace" },
 		"plan.cancelled": "#cancelled",
 	},
 }).on;
@@ -152,7 +145,7 @@ const silent = machine.createStateConfig({
 	tags: "open",
 	on: {
 		...atRest,
-		"plan.paused": { target: "#paused", actions: { type: "notePause", params: ({ event }) => event.pause } },
+		"plan.paused": { target: "#paused", actions: "noteGivenPause" },
 	},
 });
 
@@ -164,11 +157,7 @@ const paused = machine.createStateConfig({
 	states: {
 		resting: {
 			on: {
-				"plan.resumed": {
-					guard: "isProgram",
-					target: "#active",
-					actions: assign(({ context, event }) => resume(context, event)),
-				},
+				"plan.resumed": { guard: "isProgram", target: "#active", actions: "noteResume" },
 				"task.skipped": {
 					guard: and(["isProgram", "isAwaitedStep"]),
 					target: "#active",
@@ -185,17 +174,14 @@ const paused = machine.createStateConfig({
 							changeTask(plan, taskById(plan, event.task), { status: "pending", isRepair: true }),
 					}),
 				},
-				"plan.paused": { actions: { type: "notePause", params: ({ event }) => event.pause } },
+				"plan.paused": { actions: "noteGivenPause" },
 				"audit.accepted": {
 					guard: "auditStandsInTheWay",
 					actions: assign(({ context, event: { fingerprint } }) =>
 						recordAudit(context, { result: "approved", fingerprint, acceptedByUser: true }),
 					),
 				},
-				"audit.reopened": {
-					guard: "auditStandsInTheWay",
-					actions: assign(({ context }) => voidAudit(context)),
-				},
+				"audit.reopened": { guard: "auditStandsInTheWay", actions: assign(({ context }) => voidAudit(context)) },
 			},
 		},
 		// A step failed and the program had no other way on. The user decides before the plan fails.
@@ -237,15 +223,11 @@ export const execution = machine.createMachine({
 			id: "idle",
 			on: {
 				"plan.started": [
-					{ guard: "startsProgram", target: "active", actions: assign(({ event }) => start(event)) },
-					{
-						guard: "startsTaskPlan",
-						target: "#choosing",
-						actions: [assign(({ event }) => start(event)), "markWorkspace"],
-					},
+					{ guard: "startsProgram", target: "active", actions: "noteStart" },
+					{ guard: "startsTaskPlan", target: "#choosing", actions: ["noteStart", "markWorkspace"] },
 					{
 						target: "#choosing",
-						actions: [assign(({ event }) => start(event)), { type: "promptPlan", params: { occasion: "start" } }],
+						actions: ["noteStart", { type: "promptPlan", params: { occasion: "start" } }],
 					},
 				],
 			},

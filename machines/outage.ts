@@ -28,6 +28,7 @@ export function extendOutage(outage: Outage | undefined, failure: ProviderFailur
 	return { since: earlier?.since ?? failure.at, failures, oddErrors, retryAt, message: failure.message };
 }
 
-export function isWorthWaitingOut(outage: Outage): boolean {
-	return outage.oddErrors < MAX_ODD_ERRORS && outage.retryAt - outage.since <= LONGEST_OUTAGE;
+export function isWorthWaitingOut(outage: Outage | undefined, failure: ProviderFailure): boolean {
+	const { oddErrors, retryAt, since } = extendOutage(outage, failure);
+	return failure.kind !== "credentials" && oddErrors < MAX_ODD_ERRORS && retryAt - since <= LONGEST_OUTAGE;
 }

@@ -63,6 +63,10 @@ export function latestAudit(plan: Plan): Audit | undefined {
 	return (currentPhase(plan) ?? plan).audit;
 }
 
+export function hasUnapprovedAudit(plan: Plan): boolean {
+	return (latestAudit(plan)?.result ?? "approved") !== "approved";
+}
+
 export function rejectionsInARow({ plan, breakers }: Execution): number {
 	return breakers.rejections[currentPhase(plan) ? "phase" : "goal"];
 }

@@ -1,4 +1,4 @@
-import { and, assign, setup } from "xstate";
+import { assign, setup } from "xstate";
 import { adapterActions } from "./actions.ts";
 import type { Criterion, GoalProposal } from "./contract.ts";
 import type { EventOf, PlanningEvent } from "./events.ts";
@@ -42,7 +42,7 @@ function withReviewItems(proposal: GoalProposal, items: readonly string[]): Goal
 		return rest.length > 0 ? rest : criteria;
 	};
 	const { contract, phases } = proposal;
-	const userReviewItems = [...new Set([...contract.userReviewItems, ...items])];
+	const userReviewItems = union(contract.userReviewItems, items);
 	return {
 		...proposal,
 		contract: { ...contract, acceptanceCriteria: keep(contract.acceptanceCriteria), userReviewItems },
@@ -70,7 +70,6 @@ const machine = setup({
 		})),
 	},
 	guards: {
-		isInTurn: ({ event }) => event.type === "planning.started" && event.goal?.inTurn === true,
 		askedTheUser: ({ event }) => event.type === "planning.stopped" && event.question !== undefined,
 		mayRemind: ({ context }) => context.reminders < MAX_REMINDERS,
 		hasEarlierDraft: ({ context }) => (context.draft ?? context.proposal) !== undefined,
@@ -78,9 +77,8 @@ const machine = setup({
 		isProgram: ({ context }) => context.goal === undefined,
 		passedReview: ({ event }) => event.type === "planning.reviewed" && event.decision === "approve",
 		mayProposeAgain: ({ context }) => context.failedReviews + 1 < MAX_FAILED_REVIEWS,
-		mayWait: ({ event }) => event.type === "planning.failed" && event.failure.kind !== "credentials",
 		isWorthWaitingOut: ({ context, event }) =>
-			event.type === "planning.failed" && isWorthWaitingOut(extendOutage(context.outage, event.failure)),
+			event.type === "planning.failed" && isWorthWaitingOut(context.outage, event.failure),
 	},
 });
 
@@ -121,23 +119,16 @@ export const planning = machine.createMachine({
 	states: {
 		idle: {
 			on: {
-				"planning.started": [
-					{
-						guard: "isInTurn",
-						target: "drafting",
-						actions: [
-							assign(({ event: { type: _, ...request } }) => request),
-							{ type: "promptPlanner", params: { occasion: "join" } },
-						],
-					},
-					{
-						target: "drafting",
-						actions: [
-							assign(({ event: { type: _, ...request } }) => request),
-							{ type: "promptPlanner", params: { occasion: "start" } },
-						],
-					},
-				],
+				"planning.started": {
+					target: "drafting",
+					actions: [
+						assign(({ event: { type: _, ...request } }) => request),
+						{
+							type: "promptPlanner",
+							params: ({ event }) => ({ occasion: event.goal?.inTurn ? "join" : "start" }),
+						},
+					],
+				},
 			},
 		},
 		drafting: {
@@ -169,7 +160,7 @@ export const planning = machine.createMachine({
 				],
 				"planning.failed": [
 					{
-						guard: and(["mayWait", "isWorthWaitingOut"]),
+						guard: "isWorthWaitingOut",
 						target: "waiting",
 						actions: assign({ outage: ({ context, event }) => extendOutage(context.outage, event.failure) }),
 					},
