@@ -74,7 +74,7 @@ async function failureOf(run) {
 	try {
 		await run();
 	} catch (error) {
-		return `${error}`.slice(0, 300);
+		return String(error).slice(0, 300);
 	}
 }
 
