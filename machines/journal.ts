@@ -48,7 +48,7 @@ function validatorFor(type: string): Validator | undefined {
 
 function firstError(validator: Validator, value: unknown): string {
 	const [error] = validator.Errors(value);
-	return `${error?.instancePath.slice(1) ?? ""} ${error?.message ?? ""}`.trim();
+	return [error?.instancePath.slice(1), error?.message].join(" ").trim();
 }
 
 /** The entry, or what is wrong with it. */

@@ -38,7 +38,8 @@ export function statusOf(fold: Fold, live: boolean, cost: number): Status {
 	const state = present(fold, live);
 	const damage = damageToReport(fold);
 	const pause: Pause | undefined = damage ? { reason: "journal", detail: damage } : currentPause(state);
-	const stage = pause ? "paused" : lifecycle(state);
+	const standing = lifecycle(state);
+	const stage = pause ? "paused" : standing;
 	const { plan, program, result } = state.execution.context;
 	const showsRun = !isAboutPlanning(state);
 	const { goal, proposal } = state.planning.context;
@@ -46,7 +47,7 @@ export function statusOf(fold: Fold, live: boolean, cost: number): Status {
 	const failure = showsRun ? result : PLANNER_GAVE_UP;
 	return {
 		state: stage,
-		...(stage !== "idle" && kind && { kind }),
+		...(standing !== "idle" && kind && { kind }),
 		...(pause && { pauseReason: pause.reason }),
 		tasks: showsRun ? plan.tasks.map((task) => taskStatus(plan, task)) : [],
 		...(showsRun && plan.changedTests.length > 0 && { changedTests: plan.changedTests }),

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { isWorthWaitingOut } from "../../machines/outage.ts";
 import { engineInput } from "./engine.ts";
 import { failure, report, startProgram } from "./inputs.ts";
 import { helpfulInput } from "./progress.ts";
@@ -94,4 +95,12 @@ test("bad credentials pause at once", () => {
 	const { session, fail } = givenFlakyProvider();
 	fail("credentials");
 	expect(session.status).toMatchObject(GAVE_UP);
+});
+
+test("other errors wait a quarter of a second more each time", () => {
+	expect(givenFlakyProvider().failRepeatedly("other", 3)).toEqual([250, 500, 750]);
+});
+
+test("the 6 hours count from the first failure, whatever the clock reads", () => {
+	expect(isWorthWaitingOut(undefined, failure("busy", { at: 1000 * HOUR }))).toBe(true);
 });

@@ -60,3 +60,7 @@ transcript("the settings change the target only while it is armed and not pinned
 	t.given(arm()).when(retarget(CHEAP), retarget(OTHER));
 	t.given(LIST, EDIT).when(retarget(CHEAP));
 });
+
+transcript("a planner with a plan open is not pushed, because the plan keeps it going", (t) => {
+	t.given(arm(), BEGIN, taskPlan()).when(TALK);
+});

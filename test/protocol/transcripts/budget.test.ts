@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { isSpent, lowerCap } from "../../../machines/budget.ts";
+import { engineInput } from "../engine.ts";
+import { endRun, RESUME, taskPlan } from "../graph/inputs.ts";
+import { DC_PLAN, REQUEST, setBudget } from "../handoff/inputs.ts";
+import { DRAFT, launch, reply, startProgram } from "../inputs.ts";
+import { transcript } from "./transcript.ts";
+
+const OVER = { overBudget: "It has spent its budget." };
+const SUBMIT = { type: "submitDraft", draft: DRAFT };
+const SAVE_AND_RUN = { type: "saveDraft", path: "plans/work.dml", run: launch([]) };
+
+/** Sends an input aside, and notes only the budgets that it sets. */
+function noteBudgets(t, label, input) {
+	const { entry } = t.session.copy().dispatch(input, t.facts);
+	t.note(label, () => entry.events.filter(({ type }) => type === "budget.set"));
+}
+
+test.each([
+	[undefined, false],
+	[{ dollars: 1 }, true],
+	[{ dollars: 1.01, tokens: 11, milliseconds: 101 }, false],
+	[{ dollars: 2, tokens: 10 }, true],
+	[{ milliseconds: 100 }, true],
+])("a plan has spent its budget once it reaches any one limit: %j", (cap, expected) => {
+	expect(isSpent(cap, { dollars: 1, tokens: 10, milliseconds: 100 })).toBe(expected);
+});
+
+test("the lower of two caps keeps each limit that either has", () => {
+	expect(lowerCap({ dollars: 5, tokens: 9 }, { dollars: 2 })).toEqual({ dollars: 2, tokens: 9 });
+	expect(lowerCap({ dollars: 1 }, { dollars: 2, tokens: 9 })).toEqual({ dollars: 1, tokens: 9 });
+});
+
+transcript("a budget is for the open plan, or else the next", (t) => {
+	t.when(setBudget(5), DC_PLAN, setBudget(7));
+});
+
+transcript("the settings' budget goes to each new plan, unless the user gave one or its planning had it", (t) => {
+	t.facts = { standingCap: { dollars: 9 } };
+	noteBudgets(t, "a new plan", taskPlan());
+	noteBudgets(t.aside().given(setBudget(5)), "the user's", taskPlan());
+	noteBudgets(t.given(DC_PLAN, SUBMIT), "after its planning", SAVE_AND_RUN);
+});
+
+transcript("over budget, a planner is neither reminded nor prompted", (t) => {
+	t.given(DC_PLAN).facts = OVER;
+	t.when(reply("text"), RESUME);
+});
+
+transcript("over budget, a Task Plan is neither pushed on nor resumed, but a new plan starts", (t) => {
+	t.given(taskPlan()).facts = OVER;
+	t.either(REQUEST).when((session) => endRun(session, { usedTools: true }), RESUME);
+	t.given({ type: "cancel" }, DC_PLAN).note("a new plan", ({ planning }) => planning.value);
+});
+
+transcript("over budget, a step is neither nudged nor taken up again", (t) => {
+	t.given(startProgram([{ kind: "step" }]), engineInput).facts = OVER;
+	t.when(reply("text"), RESUME, engineInput);
+});
