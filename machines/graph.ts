@@ -59,12 +59,10 @@ export function rootBlockers(plan: Plan, task: Task): Task[] {
 
 /** The tasks that wait for this one alone. */
 export function unlockedBy(plan: Plan, task: Task): Task[] {
-	return plan.tasks.filter(
-		(other) =>
-			other.status === "pending" &&
-			other.blockedBy?.includes(task.id) &&
-			unmetDependencies(plan, other).join() === `${task.id}`,
-	);
+	return plan.tasks.filter((other) => {
+		const unmet = new Set(unmetDependencies(plan, other));
+		return other.status === "pending" && unmet.size === 1 && unmet.has(task.id);
+	});
 }
 
 /** The ids along one cycle, if there is any. */

@@ -1,7 +1,15 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { findCycle, frontier, rootBlockers, unlockedBy, unmetDependencies } from "../../../machines/graph.ts";
-import { NO_PLAN } from "../../../machines/plan.ts";
+import {
+	findCycle,
+	frontier,
+	listIds,
+	nextMove,
+	rootBlockers,
+	unlockedBy,
+	unmetDependencies,
+} from "../../../machines/graph.ts";
+import { addTasks, NO_PLAN } from "../../../machines/plan.ts";
 import { canBeOrdered } from "./reference-plan.ts";
 
 const SETTINGS = { seed: Number(process.env.PROTOCOL_SEED ?? 1), numRuns: 500 };
@@ -75,4 +83,37 @@ test("a cycle is found exactly when the tasks have no order, and it is a real on
 	});
 	await fc.assert(property, SETTINGS);
 	expect(seen).toEqual(new Set([0, 2, 3, 4]));
+});
+
+test("the search for a cycle looks at each task once, however many wait for it", () => {
+	let looks = 0;
+	const tasks = [[], [1], [1, 2], [1, 2, 3]].map((ids) => ({
+		get blockedBy() {
+			looks++;
+			return ids;
+		},
+	}));
+	expect(findCycle(tasks)).toBeUndefined();
+	expect(looks).toBe(4);
+});
+
+test("the next move is a task in progress, then a ready one, then the blocked ones, then closing", () => {
+	const moveAmong = (...statuses) =>
+		nextMove({ ...NO_PLAN, kind: "task", tasks: statuses.map((status, at) => ({ id: at + 1, status })) });
+	expect(moveAmong("blocked", "pending", "in_progress")).toMatchObject({ kind: "work", task: { id: 3 } });
+	expect(moveAmong("blocked", "pending")).toMatchObject({ kind: "work", task: { id: 2 } });
+	expect(moveAmong("blocked", "done")).toMatchObject({ kind: "unblock", tasks: [{ id: 1 }] });
+	expect(moveAmong("skipped", "done")).toEqual({ kind: "close" });
+});
+
+test("a list of ids shows twenty, and counts the rest", () => {
+	const upTo = (length) => listIds(Array.from({ length }, (_, at) => at + 1));
+	expect(listIds([1, { id: 4 }])).toBe("#1, #4");
+	expect(upTo(20)).toMatch(/#19, #20$/);
+	expect(upTo(23)).toMatch(/#19, #20 and 3 more$/);
+});
+
+test("a dependency that is named twice still unlocks its task", () => {
+	const plan = addTasks(NO_PLAN, [{}, { blockedBy: [1, 1] }]);
+	expect(unlockedBy(plan, plan.tasks[0])).toEqual([plan.tasks[1]]);
 });
