@@ -16,7 +16,7 @@ const LOOKS_LIKE_ONE = /^~|[:*?<>|{}#]|^(Node|Next|Nuxt|Vue|React|Express|Three)
 /** The deliverables that read as paths, and so must exist. */
 export function filesOf({ deliverables = [] }: TaskSpec): string[] {
 	return deliverables
-		.flatMap(({ target }) => target.split(/,\s+|\s+and\s+/))
+		.flatMap(({ target }) => target.split(/,\s|\sand\s/))
 		.map((target) => target.trim().replaceAll("`", "").replaceAll("\\", "/"))
 		.filter(
 			(path) => !LOOKS_LIKE_ONE.test(path.replace(/^[a-z]:\//i, "/")) && FILE_FORMS.some((form) => form.test(path)),

@@ -43,8 +43,7 @@ function edited(plan: Plan, edit: Edit): Plan {
 	}
 	const task = taskById(plan, edit.task);
 	const phase = phaseById(plan, task?.phase);
-	const begun =
-		edit.change.status && phase?.status === "pending" ? changePhase(plan, phase, { status: "in_progress" }) : plan;
+	const begun = edit.change.status ? changePhase(plan, phase, { status: "in_progress" }) : plan;
 	return revise(
 		changeTask(begun, task, { ...edit.change, edits: (task?.edits ?? 0) + 1 }),
 		task?.phase,

@@ -35,6 +35,12 @@ test.each([
 	expect(play(turn)).toMatchObject({ turns, verdict: expect.stringContaining(reason) });
 });
 
+test("the reason says that nothing changed", () => {
+	expect(play(() => [exchange("status", "clean")]).verdict).toBe(
+		"The model kept repeating its tool calls with the same results, and neither the plan nor the files changed.",
+	);
+});
+
 test("one command that keeps changing the files is never stopped", () => {
 	const { verdict } = play(
 		() => [exchange("next", "ok")],
