@@ -20,14 +20,16 @@ export function stepProgress({ execution }: State): StepProgress[] {
 	const { plan, program } = execution.context;
 	if (!isAnnounced(program)) return plan.tasks.map((task) => ({ title: task.subject, status: task.status, task }));
 
-	const reachedAfter = new Map(program.outputs.map((line) => [line.text, line.afterEffects]));
-	return program.outline.map(({ title, heading = "", executor }, at) => {
+	const reachedAfter = new Map<string | undefined, number>(
+		program.outputs.map((line) => [line.text, line.afterEffects]),
+	);
+	return program.outline.map(({ title, heading, executor }, at) => {
 		const from = reachedAfter.get(heading);
 		if (from === undefined) return { title, status: "pending" };
-		const until = reachedAfter.get(program.outline[at + 1]?.heading ?? "") ?? Number.POSITIVE_INFINITY;
+		const until = reachedAfter.get(program.outline[at + 1]?.heading) ?? Number.POSITIVE_INFINITY;
 		// Of a step's alternatives, the last one tried.
 		const last = plan.tasks[tasksBefore(plan.tasks, until) - 1];
-		const task = executor === "pi" && (last?.step?.effect ?? -1) >= from ? last : undefined;
+		const task = executor === "pi" && last?.step && last.step.effect >= from ? last : undefined;
 		if (task) return { title, status: task.status, task };
 		const result = taskResultFrom(program.effects, from);
 		if (result) return { title, status: result.ok ? "done" : "failed", result };
