@@ -49,7 +49,7 @@ function reportStep(state: State, input: Extract<TurnInput, { type: "reportStep"
 	const declared = task.isRepair ? undefined : task.step?.outputs;
 	const outputs = declared && readOutputs(declared, input.outputs);
 	if (typeof outputs === "string") return `Not recorded, because of its outputs:\n${outputs}`;
-	if (JSON.stringify(outputs ?? "").length > MAX_SUMMARY_LENGTH)
+	if (outputs && JSON.stringify(outputs).length > MAX_SUMMARY_LENGTH)
 		return "The outputs are too long. Name a file instead.";
 	return [checked(plan, { ...report, ...(outputs && { outputs }), ...(trace && { trace }) })];
 }

@@ -36,7 +36,7 @@ export function stepOccasion(context: Execution, id: number): StepOccasion {
 	const task = taskById(context.plan, id);
 	if (!task?.starts) return "first";
 	if (context.outage) return "outage";
-	return task.status === "pending" && task.summary !== undefined ? "retry" : "interrupted";
+	return task.status === "pending" ? "retry" : "interrupted";
 }
 
 /** Ends a task, and hands its result to the program that waits for it. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { consentNeeded } from "../../machines/consent.ts";
 import { engineInput } from "./engine.ts";
 import { startProgram } from "./inputs.ts";
 import { Session } from "./session.ts";
@@ -11,7 +12,19 @@ function begin(session, needs, consented = false) {
 	return session.dispatch({ type: "beginEffect", attempt, intent, consented });
 }
 
-const pauseFlag = (session) => session.state.execution.context.pause?.flag;
+const pauseOf = (session) => session.state.execution.context.pause;
+
+test("a command pauses for approval unless it has a grant", () => {
+	const [asked, granted] = [running(["yes", "allow-writes"]), running(["allow-bash"])];
+	expect(begin(granted, "allow-bash").entry.events).toMatchObject([{ type: "effect.began" }]);
+	expect(consentNeeded(asked.state.execution.context, "allow-bash")).toBe("grant");
+	begin(asked, "allow-bash");
+	expect(pauseOf(asked)).toEqual({
+		reason: "approval",
+		flag: "--allow-bash",
+		detail: "The program needs your approval for: it",
+	});
+});
 
 test("consent to a write holds for the run, and consent to a command for that command", () => {
 	const flags = ["allow-writes", "allow-bash"].map((needs) => {
@@ -19,7 +32,7 @@ test("consent to a write holds for the run, and consent to a command for that co
 		begin(session, needs, true);
 		session.given(engineInput(session));
 		begin(session, needs);
-		return pauseFlag(session);
+		return pauseOf(session)?.flag;
 	});
 	expect(flags).toEqual([undefined, "--allow-bash"]);
 });
@@ -29,7 +42,11 @@ test("no grant covers repeating an interrupted command", () => {
 	begin(session, "allow-bash");
 	session.open(session.branch).given({ type: "resume", grants: ["allow-bash"] });
 	begin(session, "allow-bash");
-	expect(pauseFlag(session)).toBe("--redo");
+	expect(pauseOf(session)).toEqual({
+		reason: "approval",
+		flag: "--redo",
+		detail: "This was interrupted and may have taken effect (--no-redo fails it instead): it",
+	});
 
 	const declined = session.copy().given({ type: "resume", grants: [], redo: false });
 	expect(begin(declined, "allow-bash").refusal).toBe("The user chose not to repeat it.");

@@ -1,0 +1,138 @@
+import {
+	after,
+	audit,
+	BLOCKED,
+	begin,
+	brokenAtClosing,
+	checks,
+	DONE,
+	EDIT,
+	GIVE_UP,
+	inContext,
+	PAUSE,
+	print,
+	REJECT,
+	RESUME,
+	RETRY,
+	reuse,
+	run,
+	settle,
+	skip,
+	standing,
+	step,
+} from "./programs.ts";
+import { transcript } from "./transcript.ts";
+
+const EDITED = [PAUSE, EDIT];
+const COUNT = [{ name: "count", type: "integer" }];
+const setAside = inContext(({ program: { earlier } }) => ({
+	effects: earlier.effects.map(({ label }) => label),
+	tasks: earlier.tasks.map(({ id, subject, status }) => `${id} ${subject} ${status}`),
+}));
+const summaries = inContext(({ plan }) => plan.tasks.map(({ id, status, summary }) => [id, status, summary].join(" ")));
+
+transcript("an edit sets the work aside, and the program takes it back in order", (t) => {
+	t.given(run(), print("Hello"), begin(), settle("exec"), step("A"), DONE, PAUSE).when(EDIT);
+	t.when(reuse("A"), reuse("exec"), reuse("A"), reuse("A"));
+});
+
+transcript("nothing is taken back without an edit, or once the program has gone another way", (t) => {
+	t.given(run(), settle("exec"), settle("file")).when(reuse("exec"));
+	t.given(...EDITED, settle("clock")).when(reuse("file"));
+});
+
+transcript("a finished step is reused once, under its new title, even over budget", (t) => {
+	t.given(run(), step("A"), DONE, step("B"), DONE, ...EDITED);
+	t.aside().given(step("B"), step("B")).note("asked for twice", standing);
+	t.facts = { overBudget: "$5 is spent." };
+	t.when(step("B", { title: "Renamed", hash: "other" }));
+});
+
+transcript("a step is the same work if its instruction, tools, checks and outputs are", (t) => {
+	const terms = { tools: ["read", "edit"], checks: ["test"], outputs: COUNT };
+	t.given(run({ approvedChecks: ["test"] }), step("A", terms), { ...DONE, outputs: { count: 1 } }, checks("pass"));
+	t.given(step("B"), DONE, ...EDITED);
+	after(t, "its tools in another order", [step("A", { ...terms, tools: ["edit", "read"] })]);
+	after(t, "another instruction", [step("C", terms)]);
+	after(t, "other tools", [step("A", { ...terms, tools: ["read"] })]);
+	after(t, "other checks", [step("A", { ...terms, checks: [] })]);
+	after(t, "other outputs", [step("A", { ...terms, outputs: [] })]);
+	after(t, "empty lists for none", [step("B", { checks: [], outputs: [] })]);
+});
+
+transcript("a step that was begun goes on, and a blocked one only if the user retried it", (t) => {
+	t.given(run(), step("A"));
+	t.aside()
+		.given(...EDITED)
+		.when(step("A"));
+	const starts = inContext(({ plan }) => plan.tasks[0].starts);
+	after(t, "starts, once retried", [BLOCKED, GIVE_UP, EDIT, step("A")], starts);
+	after(t, "starts, once passed over", [BLOCKED, ...EDITED, step("A")], starts);
+	after(t, "skipped", [PAUSE, skip(1), ...EDITED, step("A")]);
+});
+
+transcript("a finished step is reused before a begun one, and only for the awaited step", (t) => {
+	t.given(run(), step("A"), DONE, step("A"), ...EDITED, step("A")).note("the first", standing);
+	t.given(step("A"), ...EDITED, step("B"), ...EDITED).note("set aside", setAside);
+	const reused = (task, from) => ({ type: "task.reused", task, from });
+	t.given(step("C"), PAUSE, RESUME).stored(reused(2, 1), reused(2, 2));
+});
+
+transcript("a second edit keeps what the first had not taken back, until the program goes another way", (t) => {
+	t.given(run(), step("A"), DONE, settle("exec"), step("B"), DONE, ...EDITED, reuse("A"));
+	after(t, "while catching up", EDITED, setAside);
+	after(t, "after a new effect", [settle("file"), ...EDITED], setAside);
+});
+
+transcript("a retry after an edit does not get the old failure back", (t) => {
+	t.given(run(), settle("exec"), step("A"), BLOCKED, ...EDITED, reuse("exec"), reuse("A"), GIVE_UP, RETRY);
+	t.note("set aside", setAside).when(reuse("A"));
+});
+
+transcript("a retry from where an edit's reuse ended keeps the effects for the next edit", (t) => {
+	t.given(run(), settle("exec"), ...EDITED, reuse("exec"), step("A"), BLOCKED, GIVE_UP, EDIT);
+	t.note("set aside", setAside);
+});
+
+transcript("equal steps are taken back each in its own place", (t) => {
+	t.given(run(), step("A"), BLOCKED, step("A"), DONE, ...EDITED, reuse("A"), ...EDITED, reuse("A"), reuse("A"));
+	t.note("tasks", summaries);
+});
+
+transcript("an effect is not taken for a step that once had its place", (t) => {
+	t.given(run(), step("A"), DONE, ...EDITED, settle("exec"), ...EDITED, reuse("exec")).note("taken back", standing);
+});
+
+transcript("an edited program judges a rejected step afresh, but not one that failed its checks", (t) => {
+	t.given(run({ approvedChecks: ["test"] }));
+	after(t, "failed", [step("A", { checks: ["test"] }), DONE, checks("fail"), ...EDITED, reuse("A")], summaries);
+	after(t, "blocked, then rejected", [step("A"), BLOCKED, REJECT, ...EDITED, reuse("A")], summaries);
+	t.given(step("A"), DONE, REJECT);
+	const better = { ...DONE, summary: "It is better." };
+	after(t, "redone since", [GIVE_UP, RETRY, step("A"), better, ...EDITED, reuse("A")], summaries);
+	t.given(...EDITED, reuse("A")).note("taken back", summaries);
+	t.given(reuse("reject")).note("rejected again", summaries);
+});
+
+transcript("an audit's verdict comes back only with the audit, even after two edits", (t) => {
+	const verdict = inContext(({ plan }) => [plan.audit?.result, plan.contract?.verification]);
+	t.given(run(), settle("exec"), audit(true), ...EDITED, reuse("exec")).note("before it", verdict);
+	after(t, "with it", [reuse("audit")], verdict);
+	after(t, "after a second edit", [...EDITED, reuse("exec"), reuse("audit")], verdict);
+});
+
+transcript("an edit remembers an interrupted command", (t) => {
+	t.given(run(), settle("exec"), begin(), ...EDITED).note(
+		"intent",
+		inContext(({ program }) => program.intent),
+	);
+});
+
+transcript("an edit ends a repair, and forgets the failed closing", (t) => {
+	t.given(run({ approvedChecks: ["test"] }), ...brokenAtClosing(), ...EDITED);
+	t.note(
+		"claim and round",
+		inContext(({ claim, failedRound }) => [claim, failedRound]),
+	);
+	t.given(reuse("A")).note("taken back", standing);
+});
