@@ -23,6 +23,10 @@ export function registerFlags(pi: ExtensionAPI): void {
 	for (const [name, flag] of Object.entries(FLAGS)) pi.registerFlag(name, flag);
 }
 
+export function hasFlags(pi: ExtensionAPI): boolean {
+	return Object.keys(FLAGS).some((name) => pi.getFlag(name) !== undefined);
+}
+
 export function hasSettingsFile({ cwd }: ExtensionContext, name: string): boolean {
 	return [getAgentDir(), join(cwd, ".pi")].some((folder) => existsSync(join(folder, name)));
 }
@@ -31,9 +35,8 @@ export function hasJournal({ sessionManager }: ExtensionContext): boolean {
 	return sessionManager.getEntries().some(isJournalEntry);
 }
 
-/** False only where the core would surely do nothing: there is no plan, or the model closed the last and left no trace. */
-export function needsCoreToOpen(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
-	if (Object.keys(FLAGS).some((name) => pi.getFlag(name) !== undefined)) return true;
+/** False only where reading it would surely lead to nothing: there is no plan, or the last one closed without a trace. */
+export function isJournalInForce(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
 	if (!hasJournal(ctx)) return false;
 	const branch = ctx.sessionManager.getBranch();
 	const events = branch.flatMap(eventNames);

@@ -7,6 +7,7 @@ import { plannerPrompt, plannerReminder, planningRules } from "../prompts/planne
 import { EXECUTOR_CHECKLIST, escalationBrief, pushOn } from "../prompts/prewalk.ts";
 import { stepNudge, stepPrompt } from "../prompts/step.ts";
 import { announceDropped, announceResult, announceStanding } from "../ui/announce.ts";
+import { askApproval } from "../ui/approval.ts";
 import { describeOutage } from "../ui/standing.ts";
 import { NUDGE_MESSAGE } from "./entry-types.ts";
 import { isRegistered, knownTools, loadedSkills, modelLabel } from "./facts.ts";
@@ -25,7 +26,7 @@ export function performAction(services: Services, action: Action): void {
 		case "remindPlanner":
 			return delivery.nudge(plannerReminder(planning.context));
 		case "askApproval":
-			return host.spawn(async () => (await import("../ui/approval.ts")).askApproval(services, "drafted"));
+			return host.spawn(() => askApproval(services, "drafted"));
 		case "evaluate":
 			return runner.evaluate();
 		case "promptStep": {

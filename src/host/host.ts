@@ -27,20 +27,19 @@ export class Host {
 	readonly journal: Journal;
 	/** What a side call or a command is doing, for display only. */
 	activity: string | undefined;
-	readonly #perform: (action: Action) => void;
 	readonly #listeners = new Set<() => void>();
 	readonly #preparations = new Set<AbortController>();
 	readonly #toolsOnOffer: readonly string[];
+	#perform: ((action: Action) => void) | undefined;
 	#run: AbortController | undefined;
 	#moment = new AbortController();
 	#jobs = 0;
 	#closed = false;
 
-	constructor(pi: ExtensionAPI, ctx: ExtensionContext, perform: (action: Action) => void) {
+	constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
 		this.pi = pi;
 		this.ctx = ctx;
 		this.journal = new Journal(pi, ctx.sessionManager);
-		this.#perform = perform;
 		// A bad value was reported when the session started.
 		this.#toolsOnOffer = isSwitchedOn(ctx, "taskPlans", () => {}) ? OCCASIONAL_TOOLS : OWN_TOOLS;
 	}
@@ -86,6 +85,11 @@ export class Host {
 		return this.#moment.signal;
 	}
 
+	/** The core calls this as it loads, and only the core dispatches. */
+	performWith(perform: (action: Action) => void): void {
+		this.#perform = perform;
+	}
+
 	/** Reads, decides and appends without yielding. Returns the reason if the input is refused. */
 	dispatch(input: Input): string | undefined {
 		if (this.#closed) return "The session has ended.";
@@ -115,7 +119,7 @@ export class Host {
 		if (isInFlight(this.journal.cursor.fold.state)) this.#run ??= new AbortController();
 		else this.#endRun();
 		this.#changed(withheld);
-		for (const action of decision.actions) this.#perform(action);
+		for (const action of decision.actions) this.#perform?.(action);
 		return undefined;
 	}
 

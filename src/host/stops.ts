@@ -1,3 +1,4 @@
+import type { SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
 import { isKeyRelease, matchesKey } from "@earendil-works/pi-tui";
 import type { Pause } from "../../machines/schemas.ts";
 import { isModelsTurn } from "../../machines/state.ts";
@@ -7,8 +8,11 @@ import type { Host } from "./host.ts";
 const INTERRUPTED: Pause = { reason: "interrupted", detail: "" };
 const ENDED_EARLY: Pause = { reason: "no_progress", detail: "pi ended the turn before the work was reported." };
 
-/** Pauses the plan when its turn is stopped: by Esc, and by the shutdowns and compactions that pi reports as Esc. */
-export function watchStops(host: Host, delivery: Delivery): void {
+/**
+ * Pauses the plan when its turn is stopped: by Esc, and by the shutdowns and compactions that pi reports as Esc.
+ * Returns the handler for pi's `session_shutdown` event.
+ */
+export function watchStops(host: Host, delivery: Delivery): (event: SessionShutdownEvent) => void {
 	const { pi, ctx } = host;
 	// Set from an abort until the next turn of the event loop, by when pi has shown what the abort was for.
 	let justAborted: { compacts: boolean } | undefined;
@@ -51,9 +55,6 @@ export function watchStops(host: Host, delivery: Delivery): void {
 	pi.on("before_agent_start", () => {
 		justAborted = undefined;
 	});
-	pi.on("session_shutdown", ({ reason }) => {
-		if (justAborted && reason !== "reload") host.dispatch({ type: "pause", pause: INTERRUPTED });
-	});
 
 	// While the program computes or waits, pi is idle and has nothing of its own for Esc to abort.
 	ctx.ui.onTerminalInput((data) => {
@@ -63,4 +64,8 @@ export function watchStops(host: Host, delivery: Delivery): void {
 		}
 		return undefined;
 	});
+
+	return ({ reason }) => {
+		if (justAborted && reason !== "reload") host.dispatch({ type: "pause", pause: INTERRUPTED });
+	};
 }

@@ -133,6 +133,21 @@ describe("a run goes on", () => {
 	});
 });
 
+describe("a reopened plan", () => {
+	test("does not pay for a run that another extension starts", async () => {
+		const pi = await (await inSecondStep()).reopen();
+		pi.model.reply("Noted.");
+		await pi.session.sendCustomMessage({ customType: "watcher", content: "A file changed." }, { triggerTurn: true });
+		const bills = pi.session.messages.flatMap(({ usage }) => usage?.cost.total ?? []);
+		const { cost, pauseReason } = await pi.status();
+		expect([pauseReason, bills.at(-1) > 0]).toEqual(["interrupted", true]);
+		expect(cost).toBeCloseTo(
+			bills.slice(0, -1).reduce((sum, bill) => sum + bill),
+			9,
+		);
+	});
+});
+
 describe("tools after a restart", () => {
 	test("are the user's own, plus what another extension added", async () => {
 		const first = await inSecondStep();

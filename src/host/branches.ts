@@ -1,15 +1,16 @@
-import type { SessionStartEvent } from "@earendil-works/pi-coding-agent";
-import { damageToReport } from "../../machines/journal.ts";
 import type { Selection } from "../../machines/schemas.ts";
 import type { State } from "../../machines/state.ts";
 import { clip, visible } from "../text.ts";
 import { askApproval } from "../ui/approval.ts";
 import { describeStanding } from "../ui/standing.ts";
 import type { Host } from "./host.ts";
+import { taskAtHand } from "./rewind-points.ts";
 import type { Services } from "./services.ts";
+import { type Arrival, awaitsApproval, mayTrailFiles, showBranch } from "./view.ts";
 
-export function watchLifecycle(services: Services): void {
-	const { host, delivery, models } = services;
+/** Follows the user from one branch to another. */
+export function watchTree(services: Services): void {
+	const { host, models } = services;
 	let left: State["handoff"] | undefined;
 	// Before, so that no result lands on a branch that the user is leaving.
 	host.pi.on("session_before_tree", () => {
@@ -30,11 +31,6 @@ export function watchLifecycle(services: Services): void {
 		);
 		openBranch(services, "tree");
 	});
-	host.pi.on("session_shutdown", async () => {
-		host.interrupt();
-		await delivery.recall();
-		host.close();
-	});
 }
 
 function recordedSelection({ ctx }: Host): Selection | undefined {
@@ -44,21 +40,12 @@ function recordedSelection({ ctx }: Host): Selection | undefined {
 		: undefined;
 }
 
-/** Shows where the branch's plan stands. It writes nothing and spends nothing. */
-export function openBranch(services: Services, reason: SessionStartEvent["reason"] | "tree"): void {
+/** Shows the branch, and takes up what it waits for. */
+export function openBranch(services: Services, arrival: Arrival): void {
 	const { host } = services;
-	const { state, journal } = host;
-	// A reload keeps the live tool set, which was whole again at shutdown. Otherwise pi restores the one it saved.
-	host.reconcileTools(reason === "reload" ? [] : journal.cursor.owedTools);
-	host.refresh();
-	if (!host.ctx.hasUI) return;
-	if (state.planning.matches("confirming") && !damageToReport(journal.cursor.fold)) {
-		host.spawn(() => askApproval(services, "opened"));
-	} else if (host.status.state === "paused" || state.undo.matches("restoring")) {
-		host.tell(describeStanding(host), "warning");
-	}
-	if ((reason === "tree" || reason === "fork") && state.execution.hasTag("open"))
-		host.spawn(() => warnIfFilesAreAhead(services));
+	showBranch(host, arrival);
+	if (awaitsApproval(host)) host.spawn(() => askApproval(services, "opened"));
+	if (mayTrailFiles(host, arrival)) host.spawn(() => warnIfFilesAreAhead(services));
 }
 
 async function warnIfFilesAreAhead({ host, workspace }: Services): Promise<void> {
@@ -66,7 +53,6 @@ async function warnIfFilesAreAhead({ host, workspace }: Services): Promise<void>
 	const { context } = host.state.execution;
 	const changed = await workspace.changedSince(context.trees.atTask);
 	if (!changed?.length || signal.aborted) return;
-	const { taskAtHand } = await import("./rewind-points.ts");
 	const files = clip(visible(changed.join(", ")), 120);
 	host.tell(
 		`The files are ahead of this point in the plan (${files}). Take them back with /waymark rewind ${taskAtHand(context) ?? 1}`,
