@@ -1,7 +1,6 @@
-import { homedir } from "node:os";
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, SettingsManager } from "@earendil-works/pi-coding-agent";
 
-/** pi gives extensions the setting as it was written, and expands `~` only for itself. */
+/** pi gives extensions the setting as it was written. Its own reader turns that into a path. */
 export function shellPathOf(pi: ExtensionAPI): string | undefined {
-	return pi.getSettings().shellPath?.replace(/^~(?=[/\\]|$)/, homedir);
+	return SettingsManager.inMemory(pi.getSettings()).getShellPath();
 }

@@ -1,9 +1,8 @@
-import type { Selection } from "../../machines/schemas.ts";
 import type { State } from "../../machines/state.ts";
 import { clip, visible } from "../text.ts";
 import { askApproval } from "../ui/approval.ts";
 import { describeStanding } from "../ui/standing.ts";
-import type { Host } from "./host.ts";
+import { recordedSelection } from "./models.ts";
 import { taskAtHand } from "./rewind-points.ts";
 import type { Services } from "./services.ts";
 import { type Arrival, awaitsApproval, mayTrailFiles, showBranch } from "./view.ts";
@@ -31,13 +30,6 @@ export function watchTree(services: Services): void {
 		);
 		openBranch(services, "tree");
 	});
-}
-
-function recordedSelection({ ctx }: Host): Selection | undefined {
-	const { model, thinkingLevel } = ctx.sessionManager.buildSessionProjection();
-	return model
-		? { model: `${model.provider}/${model.modelId}`, thinking: thinkingLevel as Selection["thinking"] }
-		: undefined;
 }
 
 /** Shows the branch, and takes up what it waits for. */

@@ -73,8 +73,7 @@ export function draftMasks(host: Host, turn: TurnEndEvent): ContextEditEntryDraf
 	const bytesIn = (entries: typeof sizes): number => entries.reduce((sum, [, bytes]) => sum + bytes, 0);
 	const { plan, scope } = state.execution.context;
 	const needsNewTool = plan.kind === "program" && !scope.declared.includes(READ_TOOL);
-	const isCacheLost =
-		turn.message.role === "assistant" && turn.message.model !== ctx.model?.id && state.handoff.matches("handedOver");
+	const isCacheLost = requestsAfter[branch.findLastIndex(({ type }) => type === "model_change")] === 0;
 	const masked = outputs.filter(maskedAt).map((output) => ({
 		bytes: savingOf(output),
 		requestsSince: requestsAfter[maskedAt(output) ?? 0] ?? 0,

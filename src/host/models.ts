@@ -1,13 +1,15 @@
 import { clampThinkingLevel } from "@earendil-works/pi-ai";
-import { DEFAULT_COMPACTION_SETTINGS, type ExtensionContext, estimateTokens } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, estimateTokens, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { wantedSelection } from "../../machines/decide-handoff.ts";
 import { isSameSelection } from "../../machines/handoff.ts";
-import type { Selection } from "../../machines/schemas.ts";
+import { Selection } from "../../machines/schemas.ts";
 import { errorMessage } from "../text.ts";
 import type { Candidate } from "../verify/audit-types.ts";
 import type { Host } from "./host.ts";
 
-const THINKING_SUFFIX = /^(.*):(off|minimal|low|medium|high|xhigh|max)$/;
+const THINKING_SUFFIX = new RegExp(`^(.*):(${Selection.properties.thinking.enum.join("|")})$`);
+/** The API of a virtual model, which routes each request to a real one. pi does not export it. */
+const ROUTER_API = "pi-virtual";
 
 /** `name` is `provider/model[:thinking]`. Undefined if it is unknown or has no credentials. */
 export function findModel(
@@ -31,6 +33,15 @@ export function selectionOf({ model, thinking }: Candidate): Selection {
 
 export function activeSelection({ ctx, pi }: Host): Selection | undefined {
 	return ctx.model && selectionOf({ model: ctx.model, thinking: pi.getThinkingLevel() });
+}
+
+/** What was selected at the branch's leaf. A reply names the real model, so it does not count under a router. */
+export function recordedSelection({ ctx: { sessionManager, modelRegistry } }: Host): Selection | undefined {
+	const { model: replied, thinkingLevel } = sessionManager.buildSessionProjection();
+	const chosen = sessionManager.getBranch().findLast((entry) => entry.type === "model_change");
+	const model = chosen && modelRegistry.find(chosen.provider, chosen.modelId)?.api === ROUTER_API ? chosen : replied;
+	if (!model) return undefined;
+	return { model: `${model.provider}/${model.modelId}`, thinking: thinkingLevel as Selection["thinking"] };
 }
 
 /** Keeps pi's model the one that the handoff calls for, and tells the handoff when the user picks another. */
@@ -80,7 +91,7 @@ export class Models {
 		if (!selection || isSameSelection(selection, activeSelection(host))) return;
 		if (selection.model !== activeSelection(host)?.model) {
 			const found = findModel(ctx, selection.model, selection.thinking);
-			if (found) this.#demandRoom(found);
+			if (found) demandRoom(host, found);
 			if (!found || !(await pi.setModel(found.model)))
 				throw new Error(`${selection.model} is unknown or has no credentials.`);
 		}
@@ -88,21 +99,25 @@ export class Models {
 		pi.setThinkingLevel(selection.thinking);
 		host.tell(`Prewalk: ${selection.model} takes over.`);
 	}
+}
 
-	/** A smaller model would have to compact at once, and lose what it was handed. */
-	#demandRoom(candidate: Candidate): void {
-		const { ctx, pi } = this.#host;
-		const { contextWindow } = candidate.model;
-		if (contextWindow >= (ctx.model?.contextWindow ?? 0)) return;
-		const estimate = ctx.sessionManager
-			.buildSessionProjection()
-			.messages.reduce((sum, message) => sum + estimateTokens(message), 0);
-		const tokens = Math.max(estimate, ctx.getContextUsage()?.tokens ?? 0);
-		const reserve = pi.getSettings().compaction?.reserveTokens ?? DEFAULT_COMPACTION_SETTINGS.reserveTokens;
-		if (tokens <= contextWindow - Math.min(reserve, contextWindow / 2)) return;
-		const { model } = selectionOf(candidate);
-		throw new Error(
-			`The conversation, about ${tokens} tokens, does not fit the context window of ${model} (${contextWindow}).`,
-		);
-	}
+/** With less room than the active model, it would have to compact at once, and lose what it was handed. */
+function demandRoom({ ctx, pi }: Host, candidate: Candidate): void {
+	const settings = SettingsManager.inMemory(pi.getSettings());
+	const roomIn = (model: ExtensionContext["model"], window: number): number =>
+		window - (settings.getCompactionEnabled() ? settings.getCompactionReserveTokens(model) : 0);
+	const { contextWindow } = candidate.model;
+	// A router need not declare a window. For the active one, pi gives that of the model which last replied.
+	if (contextWindow <= 0) return;
+	const usage = ctx.getContextUsage();
+	const room = roomIn(candidate.model, contextWindow);
+	if (usage && room >= roomIn(ctx.model, usage.contextWindow)) return;
+	const { messages } = ctx.sessionManager.buildSessionProjection();
+	const estimate = messages.reduce((sum, message) => sum + estimateTokens(message), 0);
+	const tokens = Math.max(estimate, usage?.tokens ?? 0);
+	if (tokens <= room) return;
+	const { model } = selectionOf(candidate);
+	throw new Error(
+		`The conversation, about ${tokens} tokens, does not fit ${model}, which has room for ${Math.max(0, room)}.`,
+	);
 }

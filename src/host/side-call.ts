@@ -20,7 +20,8 @@ export async function callModel(
 	const stream = modelRegistry.streamSimple(model, context, {
 		signal: options.signal,
 		sessionId: host.state.execution.context.plan.id,
-		maxTokens: Math.min(options.maxTokens, model.maxTokens),
+		// A router may give 0 for its limit. pi then applies that of the model it routes to.
+		maxTokens: Math.min(options.maxTokens, model.maxTokens || options.maxTokens),
 		...(thinking !== "off" && { reasoning: thinking }),
 		onResponse: (received) => {
 			response = received;

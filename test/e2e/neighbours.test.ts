@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { getExamplesPath } from "@earendil-works/pi-coding-agent";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { WAYMARK } from "../support/child.ts";
 import { childScene } from "../support/child-scene.ts";
 import { chat } from "../support/goal-scenes.ts";
@@ -188,6 +188,61 @@ describe("codemode", () => {
 		const pi = await chat([taskPlan(task("a")), claim, pauseGoal()], options);
 		expect(resultsIn(pi.model.requests[2])).toMatchObject([{ isError: true }]);
 		expect((await pi.status()).tasks[0].status).not.toBe("done");
+	});
+});
+
+describe("a virtual model, which declares no limits,", () => {
+	const routerTo = (id) => (pi) =>
+		pi.registerVirtualModel({
+			provider: "router",
+			id: "auto",
+			name: "Auto",
+			route: (_request, ctx) => ({ model: ctx.modelRegistry.find("scripted", id), thinkingLevel: "off" }),
+		});
+	const say = (pi, ...replies) => {
+		pi.model.reply(...replies);
+		return pi.session.prompt("Go.");
+	};
+	const handOver = async (pi, target, content) => {
+		pi.project.write(join(pi.project.agentDir, "prewalk.json"), JSON.stringify({ target: { model: target } }));
+		await pi.send("/prewalk");
+		await say(pi, taskPlan(task("a")), [write("a", content), taskDone(1), goalDone()], "Done.");
+	};
+	async function onRouter(options = {}) {
+		const pi = await startPi({ ...options, extensions: [routerTo("scripted-model")] });
+		await pi.session.setModel(pi.session.modelRuntime.getModel("router", "auto"));
+		return pi;
+	}
+
+	test("can be handed the work", async () => {
+		const pi = await startPi({ extensions: [routerTo("scripted-cheap")] });
+		await handOver(pi, "router/auto");
+		expect([models(pi), pi.session.model.id]).toEqual(["SSc", "auto"]);
+	});
+
+	test("keeps work that its target has no room for", async () => {
+		const pi = await onRouter({ cheapWindow: 3000 });
+		await handOver(pi, "scripted/scripted-cheap", "x".repeat(20_000));
+		expect(models(pi)).toBe("SSS");
+	});
+
+	test("is selected again in /tree, and not the model that answered for it", async () => {
+		const pi = await onRouter();
+		await say(pi, "Hello.");
+		const before = pi.session.sessionManager.getLeafId();
+		await handOver(pi, "scripted/scripted-cheap");
+		expect(pi.session.model.id).toBe("scripted-cheap");
+		await pi.session.navigateTree(before);
+		expect(pi.session.model.id).toBe("auto");
+	});
+
+	test("gives a program's task the output limit of its configuration", async () => {
+		const pi = await onRouter({ files: programFile('task("Think."), answer("ok")') });
+		const stream = vi.spyOn(pi.session.modelRuntime, "streamSimple");
+		pi.model.reply(call("finish", { success: true, outputs: { Summary: "Thought." } }));
+		await pi.send("/dc-run job --yes");
+		await pi.until("done");
+		expect(stream.mock.lastCall).toMatchObject([{ id: "scripted-model" }, {}, { maxTokens: 16_384 }]);
 	});
 });
 

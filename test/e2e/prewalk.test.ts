@@ -139,6 +139,26 @@ describe("the handoff", () => {
 	});
 });
 
+describe("the room that a handoff needs", () => {
+	const reserving = (model) => ({
+		settings: {
+			compaction: { enabled: true, modelOverrides: { [`scripted/${model}`]: { reserveTokens: 195_000 } } },
+		},
+	});
+
+	test("leaves out what pi reserves for the target in its settings", async () => {
+		const pi = await armed({ extensions: [todo], ...reserving("scripted-cheap") });
+		await say(pi, [call("todo"), write("a", "x".repeat(40_000))], "Done.");
+		expect([models(pi), pi.ui.notices.at(-1)]).toEqual(["SS", expect.stringContaining("has room for 5000")]);
+	});
+
+	test("is not affected by what pi reserves for another model", async () => {
+		const pi = await armed({ extensions: [todo], cheapWindow: 100_000, ...reserving("other") });
+		await say(pi, [call("todo"), write("a", "x".repeat(40_000))], "Done.");
+		expect(models(pi)).toBe("Sc");
+	});
+});
+
 describe("the model", () => {
 	test("follows the branch through a reload, /tree and a fork, and restart goes back to the default", async () => {
 		const pi = await handedOver();
