@@ -15,16 +15,17 @@ export class Delivery {
 	readonly #host: Host;
 	#outgoing: Outgoing | undefined;
 	#patienceMs = 3000;
-	#openDialogs = 0;
+	#isDialogOpen = false;
 	#abortedByUs = false;
 
 	constructor(host: Host) {
 		this.#host = host;
+		// pi reports only the outermost dialog, and one may be open already.
 		host.pi.on("ui_prompt_start", () => {
-			this.#openDialogs++;
+			this.#isDialogOpen = true;
 		});
 		host.pi.on("ui_prompt_end", () => {
-			this.#openDialogs--;
+			this.#isDialogOpen = false;
 		});
 	}
 
@@ -39,7 +40,7 @@ export class Delivery {
 	}
 
 	get isDialogOpen(): boolean {
-		return this.#openDialogs > 0;
+		return this.#isDialogOpen;
 	}
 
 	/** Starts a normal turn once pi is idle. pi does not say when an `input` handler swallows one, so silence pauses. */

@@ -1,5 +1,5 @@
 import type { SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
-import { isKeyRelease, matchesKey } from "@earendil-works/pi-tui";
+import { getKeybindings, isKeyRelease } from "@earendil-works/pi-tui";
 import type { Pause } from "../../machines/schemas.ts";
 import { isModelsTurn } from "../../machines/state.ts";
 import type { Delivery } from "./delivery.ts";
@@ -56,9 +56,9 @@ export function watchStops(host: Host, delivery: Delivery): (event: SessionShutd
 		justAborted = undefined;
 	});
 
-	// While the program computes or waits, pi is idle and has nothing of its own for Esc to abort.
+	// While the program computes or waits, pi is idle and has nothing of its own for its interrupt key to abort.
 	ctx.ui.onTerminalInput((data) => {
-		const isEscape = matchesKey(data, "escape") && !isKeyRelease(data);
+		const isEscape = getKeybindings().matches(data, "app.interrupt") && !isKeyRelease(data);
 		if (isEscape && host.isLive && ctx.isIdle() && !delivery.isDialogOpen) {
 			host.dispatch({ type: "escape" });
 		}

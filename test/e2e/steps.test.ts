@@ -1,4 +1,5 @@
-import { describe, expect, test } from "vitest";
+import { getKeybindings, KeybindingsManager, setKeybindings } from "@earendil-works/pi-tui";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { startPi } from "../support/in-process.ts";
 import {
 	blocked,
@@ -206,6 +207,54 @@ describe("the user", () => {
 		const pi = await run([["read"]], [], { extensions: [swallow] });
 		expect((await pi.until("paused")).error).toContain("started no turn");
 		expect(pi.activeTools()).toEqual(DEFAULT_TOOLS);
+	});
+});
+
+describe("a key pressed while a plan waits", () => {
+	const ESC = "\x1b";
+	const CTRL_Q = "\x11";
+
+	/** Gives a plan that waits out an outage, after `prepare`, and the terminal's side of `onTerminalInput`. */
+	async function waiting(interruptKey, prepare = async (_pi, _ui) => {}) {
+		const usual = getKeybindings();
+		onTestFinished(() => setKeybindings(usual));
+		setKeybindings(new KeybindingsManager({ "app.interrupt": { defaultKeys: interruptKey } }));
+		const pi = await startPi({ files: planFile([]) });
+		const ui = pi.session.extensionRunner.getUIContext();
+		let press;
+		ui.onTerminalInput = (listener) => {
+			press = listener;
+		};
+		await prepare(pi, ui);
+		pi.model.reply({ status: 503, error: "Down" });
+		await pi.send("/dc-run job --yes");
+		await expect.poll(() => pi.session.isIdle && pi.ui.widget?.at(-1)).toContain("Next try");
+		return { pi, ui, press };
+	}
+
+	test("pauses it if it is the one that the user has bound to interrupting", async () => {
+		const { pi, press } = await waiting("ctrl+q");
+		press(ESC);
+		expect((await pi.status()).state).toBe("running");
+		press(CTRL_Q);
+		expect((await pi.status()).pauseReason).toBe("user");
+	});
+
+	test("belongs to another extension's dialog, also if Waymark first loaded during one", async () => {
+		const { pi, ui, press } = await waiting("escape", async (pi, ui) => {
+			const answered = ui.confirm("First?", "");
+			await pi.status();
+			pi.ui.answer(true);
+			await answered;
+		});
+		const answered = ui.confirm("Second?", "");
+		await pi.status();
+		press(ESC);
+		pi.ui.answer(undefined);
+		await answered;
+		expect((await pi.status()).state).toBe("running");
+		press(ESC);
+		expect((await pi.status()).pauseReason).toBe("user");
 	});
 });
 
