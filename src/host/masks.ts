@@ -1,82 +1,97 @@
-import { normalize } from "node:path";
-import type { AssistantMessage } from "@earendil-works/pi-ai";
-import {
-	type ContextEditEntryDraft,
-	estimateTokens,
-	type SessionEntry,
-	type TurnEndEvent,
-} from "@earendil-works/pi-coding-agent";
-import { isMaskingWorthIt } from "../../machines/masking.ts";
+import { resolve } from "node:path";
+import type { ContextEditEntryDraft, SessionEntry, TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import { isMaskingWorthIt, type MaskingFacts } from "../../machines/masking.ts";
 import { tasksLeft } from "../../machines/progress.ts";
 import { READ_TOOL } from "../../machines/scope.ts";
-import { maskPointer } from "../prompts/tools.ts";
-import { OWN_TOOLS } from "../tools/declarations.ts";
+import type { State } from "../../machines/state.ts";
+import { type Timeline, timelineOf } from "../../machines/timeline.ts";
 import { isMask } from "./entry-types.ts";
 import type { Host } from "./host.ts";
+import { eventsOf } from "./journal.ts";
+import { firstEditedBy, savingOf, sizeOf, toEdits } from "./mask-edits.ts";
 import { type Output, outputsOf } from "./outputs.ts";
-import { timelineOf } from "./timeline.ts";
 
-const BYTES_PER_TOKEN = 4;
-/** Below this, a result is not much more than its pointer. */
-const BULKY_BYTES = 500;
-const BULKY_ARGUMENT_BYTES = 2000;
-const POINTER_BYTES = 50;
 const TASKS_IN_TRIAL = 2;
 /** The result of such a tool is what the user wrote. */
 const ASKS_THE_USER = /(^|[_-])(ask|question\w*|interview|input)([_A-Z-]|$)/;
 
+/** The plan's part of the branch, as the model sees it at a task boundary. */
+interface Survey extends Timeline {
+	readonly branch: readonly SessionEntry[];
+	readonly outputs: readonly Output[];
+	/** The bytes of each entry that is in the context, by its id and in order. */
+	readonly shown: ReadonlyMap<string, number>;
+	/** For each entry, how many replies come after it. */
+	readonly requestsAfter: readonly number[];
+	/** The ids of entries that anyone has edited. */
+	readonly edited: ReadonlySet<string>;
+	/** Where each masked output got its mask. */
+	readonly masks: ReadonlyMap<Output, number>;
+	/** For each output, the masked ones that it fetched again. */
+	readonly originals: ReadonlyMap<Output, readonly Output[]>;
+}
+
 /** At a task boundary, the edits that replace finished tasks' bulky output with pointers, if that pays. */
 export function draftMasks(host: Host, turn: TurnEndEvent): ContextEditEntryDraft[] {
-	const { state, ctx } = host;
-	const branch = ctx.sessionManager.getBranch();
-	const { start, endings, openFrom, kept } = timelineOf(branch, state.execution.context.plan);
-	// The task that has just ended is the previous one, and stays.
-	const limit = Math.min(endings.at(-2) ?? 0, openFrom);
-	const requestsAfter = countRequests(branch);
-	const shown = new Map(
-		turn.context.contextEntries.map(({ sourceEntry, messages }) => [sourceEntry.id, sizeOf(messages)]),
-	);
-	const edits = new Map(
-		branch.flatMap((entry, at) =>
-			entry.type === "context_edit" ? [[entry.targetId, { at, isOurs: isMask(entry) }]] : [],
-		),
-	);
-	const outputs = outputsOf(branch).filter(({ at }) => at > start);
-	const maskedAt = ({ entryId }: Output): number | undefined =>
-		edits.get(entryId)?.isOurs ? edits.get(entryId)?.at : undefined;
-
-	// What the model fetches again counts against masking more. What it has fetched twice, it keeps.
-	const gone = Map.groupBy(outputs.filter(maskedAt), subjectOf);
-	const byNumber = new Map(outputs.map((output) => [output.number, output]));
-	const originals = (again: Output): Output[] => {
-		const { name, arguments: args } = again.call ?? {};
-		const asked = name === READ_TOOL ? byNumber.get(Number(args?.id)) : undefined;
-		const same = asked
-			? [asked]
-			: (gone.get(subjectOf(again)) ?? []).filter((was) => name === "read" || isSameResult(was, again));
-		return same.filter((was) => (maskedAt(was) ?? Infinity) < again.at);
-	};
-	const fetched = new Set(outputs.flatMap(originals));
-	const maskable = outputs.filter(
-		(output) =>
-			output.at < limit &&
-			shown.has(output.entryId) &&
-			!edits.has(output.entryId) &&
-			!kept.some(([from, to]) => from <= output.at && output.at <= to) &&
-			savingOf(output) > 0 &&
-			!ASKS_THE_USER.test(output.result.toolName) &&
-			originals(output).length < 2,
-	);
+	const survey = surveyOf(host, turn);
+	const maskable = survey.outputs.filter((output) => isMaskable(output, survey));
 	if (maskable.length === 0) return [];
+	const course = courseOf(host.state, survey);
+	const pays = (outputs: readonly Output[]): boolean =>
+		outputs.length > 0 && isMaskingWorthIt({ ...course, ...stakesOf(outputs, host.state, survey) });
+	if (pays(maskable)) return toEdits(maskable);
+	// A backlog can be too much to risk at once. Its newest part then shows how much the model fetches again.
+	const newest = maskable.filter(({ at }) => at > (survey.endings.at(-2 - TASKS_IN_TRIAL) ?? 0));
+	return survey.masks.size === 0 && pays(newest) ? toEdits(newest) : [];
+}
 
-	const sizes = [...shown];
-	const bytesIn = (entries: typeof sizes): number => entries.reduce((sum, [, bytes]) => sum + bytes, 0);
-	const { plan, scope } = state.execution.context;
-	const needsNewTool = plan.kind === "program" && !scope.declared.includes(READ_TOOL);
-	const isCacheLost = requestsAfter[branch.findLastIndex(({ type }) => type === "model_change")] === 0;
-	const masked = outputs.filter(maskedAt).map((output) => ({
+function surveyOf({ state, ctx }: Host, { context }: TurnEndEvent): Survey {
+	const branch = ctx.sessionManager.getBranch();
+	const moments = branch.map((entry) => (entry.type === "message" ? "message" : eventsOf(entry)));
+	const timeline = timelineOf(moments, state.execution.context.plan);
+	const outputs = outputsOf(branch).filter(({ at }) => at > timeline.start);
+	const lastEdits = new Map(
+		branch.flatMap((entry, at) => (entry.type === "context_edit" ? [[entry.targetId, { entry, at }]] : [])),
+	);
+	const masks = new Map(
+		outputs.flatMap((output) => {
+			const edit = lastEdits.get(output.entryId);
+			return edit && isMask(edit.entry) ? [[output, edit.at]] : [];
+		}),
+	);
+	return {
+		...timeline,
+		branch,
+		outputs,
+		shown: new Map(context.contextEntries.map(({ sourceEntry, messages }) => [sourceEntry.id, sizeOf(messages)])),
+		requestsAfter: countRequests(branch),
+		edited: new Set(lastEdits.keys()),
+		masks,
+		originals: findOriginals(outputs, masks, ctx.cwd),
+	};
+}
+
+function isMaskable(output: Output, { endings, openFrom, kept, shown, edited, originals }: Survey): boolean {
+	return (
+		// The task that has just ended is the previous one, and stays.
+		output.at < Math.min(endings.at(-2) ?? 0, openFrom) &&
+		shown.has(output.entryId) &&
+		!edited.has(output.entryId) &&
+		!kept.some(([from, to]) => from <= output.at && output.at <= to) &&
+		savingOf(output) > 0 &&
+		!ASKS_THE_USER.test(output.result.toolName) &&
+		// What the model has fetched twice, it keeps.
+		(originals.get(output)?.length ?? 0) < 2
+	);
+}
+
+/** How the plan and its masks have gone so far. */
+function courseOf(state: State, survey: Survey): Omit<MaskingFacts, "maskable" | "resent"> {
+	const { branch, start, endings, shown, masks, originals, requestsAfter } = survey;
+	const fetched = new Set([...originals.values()].flat());
+	const masked = Array.from(masks, ([output, at]) => ({
 		bytes: savingOf(output),
-		requestsSince: requestsAfter[maskedAt(output) ?? 0] ?? 0,
+		requestsSince: requestsAfter[at] ?? 0,
 		wasFetched: fetched.has(output),
 	}));
 	const growth = sizeOf(
@@ -84,32 +99,55 @@ export function draftMasks(host: Host, turn: TurnEndEvent): ContextEditEntryDraf
 			.slice(start)
 			.flatMap((entry) => (entry.type === "message" && entry.message.role !== "system" ? [entry.message] : [])),
 	);
-	const course = {
+	return {
 		masked,
-		base: Math.max(0, bytesIn(sizes) + masked.reduce((sum, { bytes }) => sum + bytes, 0) - growth),
+		base: Math.max(0, sum([...shown.values(), ...masked.map(({ bytes }) => bytes)]) - growth),
 		growth,
 		requests: requestsAfter[start] ?? 0,
 		tasksDone: endings.length,
 		tasksLeft: tasksLeft(state),
 	};
-	const pays = ([first, ...rest]: readonly Output[]): boolean => {
-		if (!first) return false;
-		const weighed = [first, ...rest].map((output) => {
-			const becameMaskable = endings[endings.findIndex((at) => at > output.at) + 1] ?? branch.length;
-			return { bytes: savingOf(output), requestsWaited: requestsAfter[becameMaskable] ?? 0 };
-		});
-		const firstEdit = bulkyArguments(first).length > 0 ? first.reply?.entryId : first.entryId;
-		const broken = sizes.slice(needsNewTool ? 0 : sizes.findIndex(([id]) => id === firstEdit));
-		const resent = isCacheLost ? 0 : bytesIn(broken) - weighed.reduce((sum, { bytes }) => sum + bytes, 0);
-		return isMaskingWorthIt({ ...course, maskable: weighed, resent });
-	};
-	if (pays(maskable)) return toEdits(maskable);
-	// A backlog can be too much to risk at once. Its newest part then shows how much the model fetches again.
-	const newest = maskable.filter(({ at }) => at > (endings.at(-2 - TASKS_IN_TRIAL) ?? 0));
-	return masked.length === 0 && pays(newest) ? toEdits(newest) : [];
 }
 
-/** For each entry, how many replies come after it. */
+/** What masking these would remove, and what the broken prompt cache would cost. */
+function stakesOf(outputs: readonly Output[], state: State, survey: Survey): Pick<MaskingFacts, "maskable" | "resent"> {
+	const { branch, endings, shown, requestsAfter } = survey;
+	const maskable = outputs.map((output) => {
+		const becameMaskable = endings[endings.findIndex((at) => at > output.at) + 1] ?? branch.length;
+		return { bytes: savingOf(output), requestsWaited: requestsAfter[becameMaskable] ?? 0 };
+	});
+	const hasNewModel = requestsAfter[branch.findLastIndex(({ type }) => type === "model_change")] === 0;
+	if (hasNewModel) return { maskable, resent: 0 };
+	const { plan, scope } = state.execution.context;
+	const needsNewTool = plan.kind === "program" && !scope.declared.includes(READ_TOOL);
+	const firstEdited = outputs[0] && firstEditedBy(outputs[0]);
+	const brokenFrom = needsNewTool ? 0 : [...shown.keys()].findIndex((id) => id === firstEdited);
+	return { maskable, resent: sum([...shown.values()].slice(brokenFrom)) - sum(maskable.map(({ bytes }) => bytes)) };
+}
+
+/** A file that is read after it was masked counts as fetched, even if it has changed since. */
+function findOriginals(outputs: readonly Output[], masks: Survey["masks"], cwd: string): Survey["originals"] {
+	const subjectOf = ({ call }: Output): string => {
+		const path = call?.arguments.path;
+		return typeof path === "string" ? resolve(cwd, path) : JSON.stringify([call?.name, call?.arguments]);
+	};
+	const bySubject = Map.groupBy(masks.keys(), subjectOf);
+	const byNumber = new Map(outputs.map((output) => [output.number, output]));
+	const originalsOf = (again: Output): Output[] => {
+		const { name, arguments: args } = again.call ?? {};
+		const asked = name === READ_TOOL ? byNumber.get(Number(args?.id)) : undefined;
+		const same = asked
+			? [asked]
+			: (bySubject.get(subjectOf(again)) ?? []).filter((was) => name === "read" || isSameResult(was, again));
+		return same.filter((was) => (masks.get(was) ?? Number.POSITIVE_INFINITY) < again.at);
+	};
+	return new Map(outputs.map((output) => [output, originalsOf(output)]));
+}
+
+function isSameResult(left: Output, right: Output): boolean {
+	return JSON.stringify(left.result.content) === JSON.stringify(right.result.content);
+}
+
 function countRequests(branch: readonly SessionEntry[]): number[] {
 	let count = 0;
 	const isReply = (entry: SessionEntry): boolean => entry.type === "message" && entry.message.role === "assistant";
@@ -119,63 +157,6 @@ function countRequests(branch: readonly SessionEntry[]): number[] {
 		.reverse();
 }
 
-function sizeOf(messages: readonly Parameters<typeof estimateTokens>[0][]): number {
-	return messages.reduce((sum, message) => sum + BYTES_PER_TOKEN * estimateTokens(message), 0);
-}
-
-/** A file that is read after it was masked counts as fetched, even if it has changed since. */
-function subjectOf({ call }: Output): string {
-	const path = call?.arguments.path;
-	return typeof path === "string" ? normalize(path) : JSON.stringify([call?.name, call?.arguments]);
-}
-
-function isSameResult(left: Output, right: Output): boolean {
-	return JSON.stringify(left.result.content) === JSON.stringify(right.result.content);
-}
-
-/** A pointer could not give an image back. */
-function savingOf(output: Output): number {
-	const { result } = output;
-	if (result.content.some(({ type }) => type !== "text")) return 0;
-	const bytes = sizeOf([result]) + bulkyArguments(output).reduce((sum, [, size]) => sum + size, 0);
-	return bytes > BULKY_BYTES ? bytes - POINTER_BYTES : 0;
-}
-
-/** Our own tools' arguments are the plan and its summaries. A provider may refuse a signed reply that was changed. */
-function bulkyArguments({ call, reply }: Output): [name: string, bytes: number][] {
-	const isSigned = reply?.message.content.some((part) => "thinkingSignature" in part || "thoughtSignature" in part);
-	if (!call || isSigned || OWN_TOOLS.includes(call.name)) return [];
-	const sizes = Object.entries(call.arguments).map(([name, value]): [string, number] => [
-		name,
-		JSON.stringify(value)?.length ?? 0,
-	]);
-	return sizes.filter(([, bytes]) => bytes > BULKY_ARGUMENT_BYTES);
-}
-
-/** A bulky argument is left out, not replaced: models copy placeholders into the files that they write. */
-function toEdits(outputs: readonly Output[]): ContextEditEntryDraft[] {
-	const replies = new Map<string, AssistantMessage["content"]>();
-	const pointers = outputs.map((output): ContextEditEntryDraft => {
-		const { number, entryId, call, reply } = output;
-		const dropped = bulkyArguments(output).map(([name]) => name);
-		if (call && reply && dropped.length > 0) {
-			const slim = {
-				...call,
-				arguments: Object.fromEntries(Object.entries(call.arguments).filter(([name]) => !dropped.includes(name))),
-			};
-			replies.set(
-				reply.entryId,
-				(replies.get(reply.entryId) ?? reply.message.content).map((part) => (part === call ? slim : part)),
-			);
-		}
-		return { type: "context_edit", targetId: entryId, replacement: { content: maskPointer(number, dropped) } };
-	});
-	return [
-		...pointers,
-		...Array.from(replies, ([targetId, content]) => ({
-			type: "context_edit" as const,
-			targetId,
-			replacement: { content },
-		})),
-	];
+function sum(numbers: readonly number[]): number {
+	return numbers.reduce((total, number) => total + number, 0);
 }

@@ -53,6 +53,15 @@ test.each([
 	expect(pi.model.requests.at(-1).text).not.toContain("[Masked");
 });
 
+test("a damaged journal entry from before the plan does not stop masking", async () => {
+	const pi = await startPi({ files });
+	pi.session.sessionManager.appendCustomEntry("waymark", { format: 1, seq: 1, events: [null] });
+	pi.model.reply(taskPlan(...ids(24).map((id) => task(id))));
+	pi.model.reply(...ids(24).flatMap((id) => [read(id), taskDone(id)]), goalDone(), "Done.");
+	await pi.session.prompt("Go.");
+	expect(pi.model.requests.at(-1).text).toContain("[Masked");
+});
+
 test("a bulky argument is left out, and comes back with its result", async () => {
 	const pi = await runTasks(24, (id) => (id === 24 ? [fetchFirst] : [write(`new${id}`, bulk(`new${id}`))]));
 	const { messages } = pi.model.requests.at(-1);
