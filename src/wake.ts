@@ -27,8 +27,12 @@ export function hasFlags(pi: ExtensionAPI): boolean {
 	return Object.keys(FLAGS).some((name) => pi.getFlag(name) !== undefined);
 }
 
-export function hasSettingsFile({ cwd }: ExtensionContext, name: string): boolean {
-	return [getAgentDir(), join(cwd, ".pi")].some((folder) => existsSync(join(folder, name)));
+export function settingsPaths({ cwd }: ExtensionContext, name: string): { user: string; project: string } {
+	return { user: join(getAgentDir(), name), project: join(cwd, ".pi", name) };
+}
+
+export function hasSettingsFile(ctx: ExtensionContext, name: string): boolean {
+	return Object.values(settingsPaths(ctx, name)).some((path) => existsSync(path));
 }
 
 export function hasJournal({ sessionManager }: ExtensionContext): boolean {

@@ -1,6 +1,7 @@
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { awaitsFirstEdit } from "../../machines/decide-handoff.ts";
+import { isEditTool } from "../tools/declarations.ts";
 import { listTool } from "./facts.ts";
 import type { Site } from "./services.ts";
 
@@ -24,7 +25,7 @@ export function watchForFirstEdit({ host, workspace }: Site): (turn: TurnEndEven
 		if (!awaitsFirstEdit(host.state) || outcome !== "completed" || host.ctx.signal?.aborted) return;
 		const calls = toolResults.flatMap(callsIn);
 		const edited =
-			calls.some(({ name }) => name === "edit" || name === "write") ||
+			calls.some(({ name }) => isEditTool(name)) ||
 			((await workspace.changedSince(tree)) ?? []).some((path) => !BY_PRODUCT.test(path));
 		const listedTodos = calls.some(({ name, succeeded }) => name === "todo" && succeeded);
 		host.dispatch({

@@ -3,7 +3,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Action } from "../../machines/actions.ts";
 import { isSpent } from "../../machines/budget.ts";
 import { decide, present } from "../../machines/decide.ts";
-import type { Input } from "../../machines/inputs.ts";
+import type { Facts, Input } from "../../machines/inputs.ts";
 import { withheldTools } from "../../machines/scope.ts";
 import { currentPlanId, isInFlight, type State } from "../../machines/state.ts";
 import { type Status, statusOf } from "../../machines/status.ts";
@@ -95,17 +95,7 @@ export class Host {
 		if (this.#closed) return "The session has ended.";
 		const { fold } = this.journal.cursor;
 		const withheld = withheldTools(this.state);
-		const decision = decide(fold, input, {
-			live: this.isLive,
-			attended: this.ctx.hasUI,
-			freshId: randomUUID().slice(0, 8),
-			overBudget: isSpent(this.spend.cap, this.spend)
-				? `It has spent its budget of ${formatCap(this.spend.cap)}.`
-				: undefined,
-			standingCap: STARTING_INPUTS.includes(input.type)
-				? standingCap(this, this.pi.getFlag("waymark-budget"))
-				: undefined,
-		});
+		const decision = decide(fold, input, this.#factsFor(input));
 		if ("refusal" in decision) return decision.refusal;
 		if (!decision.entry) return undefined;
 
@@ -220,6 +210,18 @@ export class Host {
 	async untilIdle(signal: AbortSignal): Promise<boolean> {
 		await this.until(() => signal.aborted || this.ctx.isIdle());
 		return !signal.aborted;
+	}
+
+	#factsFor(input: Input): Facts {
+		const { spend } = this;
+		const startsPlan = STARTING_INPUTS.includes(input.type);
+		return {
+			live: this.isLive,
+			attended: this.ctx.hasUI,
+			freshId: randomUUID().slice(0, 8),
+			overBudget: isSpent(spend.cap, spend) ? `It has spent its budget of ${formatCap(spend.cap)}.` : undefined,
+			standingCap: startsPlan ? standingCap(this, this.pi.getFlag("waymark-budget")) : undefined,
+		};
 	}
 
 	#endRun(): void {

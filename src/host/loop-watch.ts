@@ -2,7 +2,7 @@ import type { TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { type Exchange, LoopDetector } from "../../machines/loops.ts";
 import { isModelsTurn } from "../../machines/state.ts";
 import { shortHash } from "../hash.ts";
-import { mayChangeFiles } from "../tools/declarations.ts";
+import { isEditTool, mayChangeFiles } from "../tools/declarations.ts";
 import type { Services } from "./services.ts";
 
 interface RunActivity {
@@ -13,11 +13,14 @@ interface RunActivity {
 	wrote: boolean;
 }
 
-/** Stops a run that loops, and keeps count of what a run did. It looks at tool calls and never at prose. */
-export function watchLoops({ host, delivery, workspace }: Services): {
+interface LoopWatch {
 	endTurn(turn: TurnEndEvent): Promise<void>;
+	/** What the run did. The count then starts again. */
 	endRun(): RunActivity;
-} {
+}
+
+/** Stops a run that loops, and keeps count of what a run did. It looks at tool calls and never at prose. */
+export function watchLoops({ host, delivery, workspace }: Services): LoopWatch {
 	let detector = new LoopDetector();
 	let watched = host.runSignal;
 	let activity: RunActivity = { usedTools: false, mayHaveWritten: false, wrote: false };
@@ -74,7 +77,7 @@ function exchangesOf({ message, toolResults }: TurnEndEvent): (Exchange & { mayH
 	return toolResults.map(({ toolCallId, toolName, content, isError }) => ({
 		call: shortHash([toolName, calls.find(({ id }) => id === toolCallId)?.arguments]),
 		result: shortHash(content),
-		wrote: !isError && (toolName === "edit" || toolName === "write"),
+		wrote: !isError && isEditTool(toolName),
 		mayHaveWritten: !isError && mayChangeFiles(toolName),
 	}));
 }

@@ -7,6 +7,7 @@ export interface ProviderResponse {
 	readonly headers: Record<string, string>;
 }
 
+const MAX_MESSAGE_LENGTH = 500;
 const BAD_CREDENTIALS = /\b401\b|unauthori[sz]ed|authentication|(invalid|incorrect|no) (x-)?api.?key/i;
 const RESET_IN_TEXT = /(?:try again|retry|resets?) (?:in|after) ~?(\d+(?:\.\d+)?) ?(ms|s|m|h)/i;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -16,15 +17,20 @@ export function describeFailure(
 	response: ProviderResponse | undefined,
 	afterSuccess: boolean,
 ): ProviderFailure {
-	const message = clip(reply.errorMessage ?? "The model request failed.", 500);
+	const message = clip(reply.errorMessage ?? "The model request failed.", MAX_MESSAGE_LENGTH);
 	const status = response && response.status >= 400 ? response.status : Number(/^\d{3}\b/.exec(message)?.[0] ?? 0);
-	const at = Date.now();
 	if (status === 429 || status >= 500 || (status === 0 && isRetryableAssistantError(reply))) {
-		const resetAt = resetTime(message, response?.headers["retry-after"], at);
-		return { kind: "busy", message, at, afterSuccess, ...(resetAt > 0 && { resetAt: Math.ceil(resetAt) }) };
+		return busy(message, response?.headers["retry-after"], afterSuccess);
 	}
 	const isCredentials = status === 401 || status === 403 || BAD_CREDENTIALS.test(message);
-	return { kind: isCredentials ? "credentials" : "other", message, at, afterSuccess };
+	return { kind: isCredentials ? "credentials" : "other", message, at: Date.now(), afterSuccess };
+}
+
+function busy(message: string, retryAfter: string | undefined, afterSuccess: boolean): ProviderFailure {
+	const at = Date.now();
+	const resetAt = Math.ceil(resetTime(message, retryAfter, at));
+	const shown = clip(message, MAX_MESSAGE_LENGTH);
+	return { kind: "busy", message: shown, at, afterSuccess, ...(resetAt > 0 && { resetAt }) };
 }
 
 /** NaN if the provider names none. */
@@ -36,10 +42,7 @@ function resetTime(message: string, retryAfter: string | undefined, now: number)
 
 /** For a side call, whose other failures have outcomes of their own. */
 export function rateLimitIn(message: string): ProviderFailure | undefined {
-	if (!/\b429\b|rate.?limit/i.test(message)) return undefined;
-	const at = Date.now();
-	const resetAt = Math.ceil(resetTime(message, undefined, at));
-	return { kind: "busy", message: clip(message, 500), at, afterSuccess: false, ...(resetAt > 0 && { resetAt }) };
+	return /\b429\b|rate.?limit/i.test(message) ? busy(message, undefined, false) : undefined;
 }
 
 export function missingModel(message: string): ProviderFailure {

@@ -1,9 +1,9 @@
-import { join } from "node:path";
-import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Static, type TObject, Type } from "typebox";
 import { lowerCap } from "../../machines/budget.ts";
 import { type Cap, Selection } from "../../machines/schemas.ts";
 import { errorMessage, lines, plainText } from "../text.ts";
+import { settingsPaths } from "../wake.ts";
 import { CAP_FORMS, parseCap } from "./caps.ts";
 import { hasConsent, setConsent } from "./consent.ts";
 import { readSettings } from "./settings-file.ts";
@@ -97,15 +97,14 @@ export function sourcedSetting<Schema extends TObject, Key extends keyof Static<
 ): { value: Static<Schema>[Key] | undefined; path: string } {
 	const value = projectValue(ctx, file, key);
 	const applies = value !== undefined && (!file.needsConsent(key, value) || hasConsent(ctx.cwd, key, value));
-	const path = join(applies ? join(ctx.cwd, ".pi") : getAgentDir(), file.name);
-	return { value: applies ? value : readSettings(file.schema, path, [key])[key], path };
+	const { user, project } = settingsPaths(ctx, file.name);
+	return applies ? { value, path: project } : { value: readSettings(file.schema, user, [key])[key], path: user };
 }
 
 /** A project may lower the user's budget, and never raise it. */
 export function configuredCap(ctx: ExtensionContext): Cap {
-	const folders = [getAgentDir(), ...(ctx.isProjectTrusted() ? [join(ctx.cwd, ".pi")] : [])];
-	const caps = folders.map((folder) => {
-		const path = join(folder, WAYMARK_SETTINGS.name);
+	const { user, project } = settingsPaths(ctx, WAYMARK_SETTINGS.name);
+	const caps = (ctx.isProjectTrusted() ? [user, project] : [user]).map((path) => {
 		const { budget } = readSettings(WAYMARK_SETTINGS.schema, path, ["budget"]);
 		try {
 			return parseCap(budget ?? "none");
@@ -184,5 +183,5 @@ function projectValue<Schema extends TObject, Key extends keyof Static<Schema> &
 	{ name, schema }: Layered<Schema>,
 	key: Key,
 ): Static<Schema>[Key] | undefined {
-	return ctx.isProjectTrusted() ? readSettings(schema, join(ctx.cwd, ".pi", name), [key])[key] : undefined;
+	return ctx.isProjectTrusted() ? readSettings(schema, settingsPaths(ctx, name).project, [key])[key] : undefined;
 }

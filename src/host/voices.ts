@@ -37,12 +37,13 @@ export function watchVoices(services: Services): (event: InputEvent) => void {
 	};
 
 	host.pi.on("before_agent_start", async (event) => {
-		const prompt = "prompt" in event ? event.prompt : undefined;
+		const prompt = event.messageType === "user" ? event.prompt : undefined;
 		const asTyped = typed;
 		typed = undefined;
 		hasOpened = prompt === undefined;
-		if (prompt !== undefined && asTyped !== undefined) await hearUser(prompt, asTyped);
-		else if (prompt === undefined || !delivery.receive(prompt, "opens")) host.dispatch({ type: "noteOtherTurn" });
+		if (prompt === undefined) return;
+		if (asTyped === undefined) delivery.receive(prompt, "opens");
+		else await hearUser(prompt, asTyped);
 	});
 	// A queued message counts when it reaches the model: until then the user can take it back.
 	host.pi.on("message_start", async ({ message }) => {

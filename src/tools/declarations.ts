@@ -120,6 +120,11 @@ export type ArgumentsOf<Name extends ToolName> = Static<(typeof TOOLS)[Name]["pa
 export const OWN_TOOLS: readonly string[] = Object.keys(TOOLS).filter((name) => name !== "dc_run");
 export const OCCASIONAL_TOOLS = OWN_TOOLS.filter((name) => !TOOLS[name as ToolName].everyday);
 
+/** pi's own tools that surely change a file when they succeed. */
+export function isEditTool(tool: string): boolean {
+	return tool === "edit" || tool === "write";
+}
+
 export function mayChangeFiles(tool: string): boolean {
 	return !["read", "grep", "find", "ls", ...OWN_TOOLS].includes(tool);
 }

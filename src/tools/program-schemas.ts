@@ -14,39 +14,33 @@ const Condition = Type.Object(
 );
 export type Condition = Static<typeof Condition>;
 
-const StepSpec = Type.Object(
-	{
-		id: Type.String(),
-		title: Type.String(),
-		instruction: Type.String({ description: about.instruction }),
-		executor: Type.Enum(["pi", "dml"], { type: "string" }),
-		requiredTools: Type.Array(Type.String(), { description: about.requiredTools }),
-		relevantSkills: Type.Optional(Type.Array(Type.String())),
-		expectedResult: Type.String({ description: about.expectedResult }),
-		checks: Checks,
-		outputs: Type.Optional(Type.Array(Output, { description: about.outputs })),
-		continueWhen: Type.Optional(Condition),
-		alternatives: Type.Optional(Type.Array(Type.String(), { description: about.alternatives })),
-		rollback: Type.Optional(Type.Boolean({ description: about.rollback })),
-	},
-	{ additionalProperties: false },
-);
+const StepSpec = closed({
+	id: Type.String(),
+	title: Type.String(),
+	instruction: Type.String({ description: about.instruction }),
+	executor: Type.Enum(["pi", "dml"], { type: "string" }),
+	requiredTools: Type.Array(Type.String(), { description: about.requiredTools }),
+	relevantSkills: Type.Optional(Type.Array(Type.String())),
+	expectedResult: Type.String({ description: about.expectedResult }),
+	checks: Checks,
+	outputs: Type.Optional(Type.Array(Output, { description: about.outputs })),
+	continueWhen: Type.Optional(Condition),
+	alternatives: Type.Optional(Type.Array(Type.String(), { description: about.alternatives })),
+	rollback: Type.Optional(Type.Boolean({ description: about.rollback })),
+});
 export type StepSpec = Static<typeof StepSpec>;
 
-export const PlanSpec = Type.Object(
-	{
-		slug: Type.String({ description: about.slug }),
-		title: Type.String(),
-		objective: Type.String(),
-		assumptions: Type.Optional(Type.Array(Type.String())),
-		steps: Type.Array(StepSpec),
-		finalSynthesis: Type.Optional(Type.String({ description: about.finalSynthesis })),
-		failureMessage: Type.String({ description: about.failureMessage }),
-		protect: Protect,
-		acceptanceCriteria: Type.Optional(Type.Array(Criteria.items, { description: about.acceptanceCriteria })),
-	},
-	{ additionalProperties: false },
-);
+export const PlanSpec = closed({
+	slug: Type.String({ description: about.slug }),
+	title: Type.String(),
+	objective: Type.String(),
+	assumptions: Type.Optional(Type.Array(Type.String())),
+	steps: Type.Array(StepSpec),
+	finalSynthesis: Type.Optional(Type.String({ description: about.finalSynthesis })),
+	failureMessage: Type.String({ description: about.failureMessage }),
+	protect: Protect,
+	acceptanceCriteria: Type.Optional(Type.Array(Criteria.items, { description: about.acceptanceCriteria })),
+});
 export type PlanSpec = Static<typeof PlanSpec>;
 
 export const StepReport = Type.Object({

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
 import type { Core } from "../core.ts";
 import { tell } from "../ui/tell.ts";
@@ -30,6 +30,11 @@ export function registerTools(pi: ExtensionAPI, loadCore: (ctx: ExtensionContext
 			...compactRow(label, summarize),
 		});
 	}
+	followToolSettings(pi);
+}
+
+/** Each setting's code loads only where its file, or the tool that it turns on, is there. */
+function followToolSettings(pi: ExtensionAPI): void {
 	const syncModelTool = async (_event: unknown, ctx: ExtensionContext): Promise<void> => {
 		const isInQuestion =
 			pi.getActiveTools().includes("dc_run") || existsSync(join(ctx.cwd, ".pi/deepclause/config.json"));

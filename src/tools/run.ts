@@ -1,7 +1,8 @@
 import type { ExtensionToolContext } from "@earendil-works/pi-coding-agent";
 import type { Services } from "../host/services.ts";
 import type { ArgumentsOf, ToolName, ToolResult } from "./declarations.ts";
-import { check, planCreate, planRead, planUpdate, taskPlan } from "./graph-tools.ts";
+import { auditWork, planCreate, planUpdate, taskPlan } from "./graph-tools.ts";
+import { planRead } from "./plan-read.ts";
 
 /** Throws to refuse. */
 type Handler<Name extends ToolName> = (
@@ -19,8 +20,8 @@ const HANDLERS: { [Name in ToolName]: Handler<Name> } = {
 		(await import("./goal-proposal.ts")).proposeGoal(services, "phase", args, signal),
 	goal_plan: async (services, args, { signal }) =>
 		(await import("./goal-proposal.ts")).proposeGoal(services, "goal", args, signal),
-	phase_check: (services, { phaseId }, tool) => check(services, { phase: phaseId }, tool),
-	goal_check: (services, claim, tool) => check(services, { claim }, tool),
+	phase_check: (services, { phaseId }, tool) => auditWork(services, { phase: phaseId }, tool),
+	goal_check: (services, claim, tool) => auditWork(services, { claim }, tool),
 	dc_plan_commit: async (services, args) => (await import("./program-tools.ts")).commitPlan(services, args),
 	dc_run: async (services, args, tool) => (await import("./dc-run.ts")).dcRunTool(services, args, tool),
 	dc_step_report: async (services, args, tool) =>
