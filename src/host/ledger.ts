@@ -1,6 +1,7 @@
 import type { Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Cap } from "../../machines/schemas.ts";
+import { changesSubject } from "./entry-types.ts";
 
 /** pi does not record which model wrote a summary, or worked inside a tool. */
 const UNNAMED_MODEL = "tools and summaries";
@@ -47,7 +48,7 @@ export class Ledger {
 		if (!meter) return undefined;
 		const role = entry.type === "message" ? entry.message.role : undefined;
 		// One more reply is still the plan's: the one that a pause cuts short, or the model's closing words.
-		if (meter.lastSeen === undefined && role !== "assistant") return role === "user" ? undefined : meter;
+		if (meter.lastSeen === undefined && role !== "assistant") return changesSubject(entry) ? undefined : meter;
 		const usage = usageOf(entry);
 		if (usage) charge(this.of(meter.planId), modelOf(entry), usage);
 		if (meter.lastSeen === undefined) return undefined;

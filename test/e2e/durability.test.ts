@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { startPi } from "../support/in-process.ts";
@@ -134,8 +134,11 @@ describe("a run goes on", () => {
 });
 
 describe("a reopened plan", () => {
-	test("does not pay for a run that another extension starts", async () => {
-		const pi = await (await inSecondStep()).reopen();
+	test.each(["quit", "was killed"])("pays for no run that another extension starts, after pi %s", async (how) => {
+		const first = await inSecondStep();
+		const copy = join(first.project.home, "killed.jsonl");
+		copyFileSync(first.session.sessionFile, copy);
+		const pi = await first.reopen(how === "quit" ? {} : { sessionFile: copy });
 		pi.model.reply("Noted.");
 		await pi.session.sendCustomMessage({ customType: "watcher", content: "A file changed." }, { triggerTurn: true });
 		const bills = pi.session.messages.flatMap(({ usage }) => usage?.cost.total ?? []);
