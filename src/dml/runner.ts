@@ -49,7 +49,7 @@ class ProgramRun {
 	readonly #attempt: string;
 	readonly #trace: Trace;
 	#engine: Engine | undefined;
-	#effects: Promise<typeof import("./effects.ts")> | undefined;
+	#effects: Promise<typeof import("./effects/perform.ts")> | undefined;
 	#waitingFor: Effect | undefined;
 	#unprinted: string[] = [];
 
@@ -114,7 +114,7 @@ class ProgramRun {
 			}
 			this.#trace.asked(effect);
 			this.#host.spawn(async () => {
-				this.#effects ??= import("./effects.ts");
+				this.#effects ??= import("./effects/perform.ts");
 				await (await this.#effects).performEffect(this.#site, effect, this.#attempt, this.signal);
 			});
 		}

@@ -1,76 +1,69 @@
-import { appendFileSync, mkdirSync, readdirSync, rmdirSync, statSync, unlinkSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { readText } from "../files.ts";
-import { errorMessage } from "../text.ts";
-import type { EffectCall } from "./effect-call.ts";
-import type { FileRequest, FileValue, Json } from "./engine/types.ts";
-import { AccessDenied, resolveInWorkspace } from "./workspace-path.ts";
+import { LIBRARY } from "./library.ts";
 
 const MAX_READ_BYTES = 4 * 1024 * 1024;
 
-type Operation = FileRequest["operation"];
-
-const READS: Partial<Record<Operation, (path: string) => Json>> = {
-	read: readRegularFile,
-	exists_file: (path) => kindOf(path) === "file",
-	exists_directory: (path) => kindOf(path) === "directory",
-	directory_files: (path) => readdirSync(path).sort(),
-};
-
-const WRITES: Partial<Record<Operation, (path: string, text: string) => unknown>> = {
-	write: (path, text) => writeFileSync(writable(path), text),
-	append: (path, text) => appendFileSync(writable(path), text),
-	make_directory: (path) => mkdirSync(path),
-	make_directory_path: (path) => mkdirSync(path, { recursive: true }),
-	delete_file: (path) => unlinkSync(path),
-	delete_directory: (path) => rmdirSync(path),
-};
+export class AccessDenied extends Error {}
 
 /** For `consult` while a program loads. */
 export function readWorkspaceFile(cwd: string, path: string): string {
 	return readRegularFile(resolveInWorkspace(cwd, path, "read"));
 }
 
-export async function performFileEffect(call: EffectCall, { operation, path, text = "" }: FileRequest): Promise<void> {
-	const { cwd } = call.host.ctx;
-	const description = `${operation.replaceAll("_", " ")} ${path}`;
-	const settle = (value: FileValue): void => call.settle("file", description, { ok: true, value });
-	try {
-		const read = Object.hasOwn(READS, operation) && READS[operation];
-		if (read) return settle({ value: read(resolveInWorkspace(cwd, path, "read")) });
-		// Once before asking, so that no one is asked about what is refused anyway, and once after, when it counts.
-		resolveInWorkspace(cwd, path, "write");
-		const consent = await call.begin(description, "allow-writes");
-		if (consent === "declined") throw new AccessDenied(`The user declined to ${description}.`);
-		if (consent === "stopped") return;
-		WRITES[operation]?.(resolveInWorkspace(cwd, path, "write"), text);
-		await call.settleWork("file", description, { ok: true, value: { value: true } });
-	} catch (error) {
-		const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
-		const message = isMissing ? `${path} does not exist.` : errorMessage(error);
-		settle({ error: isMissing ? "missing" : error instanceof AccessDenied ? "denied" : "failed", message });
-	}
-}
-
-function kindOf(path: string): "file" | "directory" | "other" | undefined {
-	try {
-		const stats = statSync(path);
-		return stats.isFile() ? "file" : stats.isDirectory() ? "directory" : "other";
-	} catch {
-		return undefined;
-	}
-}
-
 /** A pipe or a device would block pi. */
-function readRegularFile(path: string): string {
+export function readRegularFile(path: string): string {
 	const stats = statSync(path);
 	if (!stats.isFile()) throw new Error(`${path} is not a regular file.`);
 	if (stats.size > MAX_READ_BYTES) throw new Error(`${path} is over the limit of 4 MB for one result.`);
 	return readText(path);
 }
 
-function writable(path: string): string {
-	if (kindOf(path) === "other") throw new Error(`${path} is not a regular file.`);
-	mkdirSync(dirname(path), { recursive: true });
+/** The absolute path of a file that a program may use. Throws if it, or any link on the way, leaves the workspace. */
+export function resolveInWorkspace(cwd: string, written: string, access: "read" | "write"): string {
+	const fromRoot = written.startsWith(cwd + sep) || written === cwd ? written.slice(cwd.length) : written;
+	const parts = fromRoot.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
+	if (parts.includes("..") || written.includes("\0")) throw new AccessDenied(`${written} may not contain "..".`);
+	const root = realpathSync(cwd);
+	const path = join(root, ...parts);
+	const real = withLinksResolved(path);
+	if (!real || !isWithin(root, real)) throw new AccessDenied(`${written} leads outside the workspace.`);
+	// Started in the home directory, the workspace holds pi's credentials.
+	if (isWithin(withLinksResolved(getAgentDir()) ?? getAgentDir(), real)) {
+		throw new AccessDenied(`${written} is one of pi's own files.`);
+	}
+	if (access === "write" && [path, real].some((each) => isProtected(relative(root, each).split(sep)))) {
+		throw new AccessDenied(`${written} is protected: a program changes nothing in .git, nor pi's settings.`);
+	}
 	return path;
+}
+
+/** Absent for a link that leads nowhere, since writing to it would create its target. */
+function withLinksResolved(path: string): string | undefined {
+	if (existsSync(path)) return realpathSync(path);
+	const parent = withLinksResolved(dirname(path));
+	return parent && !isLink(path) ? join(parent, basename(path)) : undefined;
+}
+
+function isLink(path: string): boolean {
+	try {
+		return lstatSync(path).isSymbolicLink();
+	} catch {
+		return false;
+	}
+}
+
+function isWithin(folder: string, path: string): boolean {
+	const rest = relative(folder, path);
+	return rest.split(sep)[0] !== ".." && !isAbsolute(rest);
+}
+
+/** Some file systems ignore case and trailing dots, so the comparison does too. */
+function isProtected(parts: readonly string[]): boolean {
+	const names = parts.map((part) => part.toLowerCase().replace(/[. ]+$/, ""));
+	const path = names.join("/");
+	const isInLibrary = path.startsWith(`${LIBRARY}/`) && !`${path}/`.startsWith(`${LIBRARY}/config.json/`);
+	return names.includes(".git") || names.slice(isInLibrary ? 1 : 0).includes(".pi");
 }

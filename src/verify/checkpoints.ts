@@ -1,14 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { shown, slashed } from "./checkpoint-disk.ts";
-import { CheckpointIndex } from "./checkpoint-index.ts";
-import { OverLimit } from "./checkpoint-limits.ts";
-import { pruneIfDue } from "./checkpoint-pruning.ts";
-import { inStore, locate, openStore, type Store } from "./checkpoint-store.ts";
-import { differences } from "./checkpoint-trees.ts";
-import { GitTimeout, git } from "./git.ts";
-import type { RestorePlan } from "./restore.ts";
+import type { RestorePlan } from "./restore/restore.ts";
+import { CheckpointIndex } from "./store/checkpoint-index.ts";
+import { shown, slashed } from "./store/disk.ts";
+import { GitTimeout, git } from "./store/git.ts";
+import { OverLimit } from "./store/limits.ts";
+import { pruneIfDue } from "./store/pruning.ts";
+import { inStore, locate, openStore, type Store } from "./store/store.ts";
+import { differences } from "./store/trees.ts";
 
 type Taken = { tree: string } | { unavailable: string };
 
@@ -46,7 +46,7 @@ export class Checkpoints {
 	/** What `restore` would do now; undefined if a tree, or a file that it needs, is no longer in the store. */
 	planRestore(from: string, to: string): Promise<RestorePlan | undefined> {
 		return this.#inTurn(() =>
-			this.#between(from, to, async (store) => (await import("./restore.ts")).planRestore(store, from, to)),
+			this.#between(from, to, async (store) => (await import("./restore/restore.ts")).planRestore(store, from, to)),
 		);
 	}
 
@@ -57,7 +57,7 @@ export class Checkpoints {
 	restore(from: string, to: string): Promise<RestorePlan> {
 		return this.#inTurn(async () => {
 			if (!areIds(from, to)) throw new Error(`Nothing was restored: "${from}" or "${to}" is not a checkpoint id.`);
-			return (await import("./restore.ts")).restore(await this.#open(), from, to);
+			return (await import("./restore/restore.ts")).restore(await this.#open(), from, to);
 		});
 	}
 

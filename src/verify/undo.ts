@@ -3,7 +3,7 @@ import type { Host } from "../host/host.ts";
 import { eventsOf } from "../host/journal.ts";
 import type { Site } from "../host/services.ts";
 import { clip, lines, visible } from "../text.ts";
-import type { RestorePlan } from "./restore.ts";
+import type { RestorePlan } from "./restore/restore.ts";
 
 const MAX_LISTED = 200;
 const WHY_KEPT = {

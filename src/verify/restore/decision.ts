@@ -1,12 +1,12 @@
 import { setImmediate } from "node:timers/promises";
-import { Disk, DRAFT, ignoreFilesAbove, parents, slashed } from "./checkpoint-disk.ts";
-import { readNote } from "./checkpoint-notes.ts";
-import { asUser, type Store } from "./checkpoint-store.ts";
-import { type Difference, differences } from "./checkpoint-trees.ts";
-import { fromRaw, git, splitPaths, toRaw } from "./git.ts";
-import { hasObjects } from "./restore-blobs.ts";
-import { obstacles, type Progress, progress } from "./restore-presence.ts";
-import { ignoreJudge, isIgnoreFile, type Rules, rulesOf } from "./restore-rules.ts";
+import { Disk, DRAFT, ignoreFilesAbove, parents, slashed } from "../store/disk.ts";
+import { fromRaw, git, splitPaths, toRaw } from "../store/git.ts";
+import { readNote } from "../store/notes.ts";
+import { asUser, type Store } from "../store/store.ts";
+import { type Difference, differences } from "../store/trees.ts";
+import { hasObjects } from "./blobs.ts";
+import { obstacles, type Progress, progress } from "./presence.ts";
+import { ignoreJudge, isIgnoreFile, type Rules, rulesOf } from "./rules.ts";
 
 type Why = "ignored" | "nested" | "changed";
 

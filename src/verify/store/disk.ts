@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { join, relative, sep } from "node:path";
-import type { Place } from "./checkpoint-store.ts";
 import { fromRaw, toRaw } from "./git.ts";
+import type { Place } from "./store.ts";
 
 /** A file that a restore is still writing. */
 export const DRAFT = /(?:^|\/)\.waymark-[0-9a-f-]{36}\.tmp$/;

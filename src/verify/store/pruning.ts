@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { statSync, utimesSync, writeFileSync } from "node:fs";
 import { readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { inStore, type Store, writeWhole } from "./checkpoint-store.ts";
 import { git } from "./git.ts";
+import { inStore, type Store, writeWhole } from "./store.ts";
 
 const DAY_MS = 86_400_000;
 /** A checkpoint lasts this long after it was last taken, and a store this long after it was last used. */

@@ -1,5 +1,5 @@
-import { inStore, type Store } from "./checkpoint-store.ts";
-import { git } from "./git.ts";
+import { git } from "../store/git.ts";
+import { inStore, type Store } from "../store/store.ts";
 
 export interface Sink {
 	write(chunk: Buffer): void;

@@ -2,12 +2,12 @@ import { accessSync, constants, existsSync, lstatSync, rmSync, type Stats } from
 import { cp, link, readdir, rename, rm, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { OverLimit } from "./checkpoint-limits.ts";
-import { Listing } from "./checkpoint-listing.ts";
-import { writeNote } from "./checkpoint-notes.ts";
-import { isTooOldToTrust, keep } from "./checkpoint-pruning.ts";
-import { inStore, type Store, scratchPath } from "./checkpoint-store.ts";
 import { git, splitPaths, toRaw } from "./git.ts";
+import { OverLimit } from "./limits.ts";
+import { Listing } from "./listing.ts";
+import { writeNote } from "./notes.ts";
+import { isTooOldToTrust, keep } from "./pruning.ts";
+import { inStore, type Store, scratchPath } from "./store.ts";
 
 /** git compares whole seconds, and some file systems round to two. */
 const RECENT_MS = 2000;

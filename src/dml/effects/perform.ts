@@ -1,10 +1,10 @@
-import type { Site } from "../host/services.ts";
-import { plainText } from "../text.ts";
+import type { Site } from "../../host/services.ts";
+import { plainText } from "../../text.ts";
+import type { Effect, TaskRequest } from "../engine/types.ts";
 import { EffectCall } from "./effect-call.ts";
-import type { Effect, TaskRequest } from "./engine/types.ts";
+import { performFileEffect } from "./files.ts";
 import { performOperation } from "./operations.ts";
 import { takeTurn } from "./task-turn.ts";
-import { performFileEffect } from "./workspace-files.ts";
 
 /** Does what the engine asked for. Every permission is checked on this side: a program can forge any request. */
 export async function performEffect(site: Site, effect: Effect, attempt: string, signal: AbortSignal): Promise<void> {

@@ -2,15 +2,15 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { Disk, parents, slashed } from "./checkpoint-disk.ts";
-import { addModes, type Modes, readModes } from "./checkpoint-notes.ts";
-import { type Store, writeWhole } from "./checkpoint-store.ts";
-import type { Difference, Entry } from "./checkpoint-trees.ts";
-import { toRaw } from "./git.ts";
-import { collect, pourBlobs, type Sink } from "./restore-blobs.ts";
-import type { Decision } from "./restore-decision.ts";
-import { EXECUTABLE, LINK, obstacles, progress } from "./restore-presence.ts";
-import { isIgnoreFile } from "./restore-rules.ts";
+import { Disk, parents, slashed } from "../store/disk.ts";
+import { toRaw } from "../store/git.ts";
+import { addModes, type Modes, readModes } from "../store/notes.ts";
+import { type Store, writeWhole } from "../store/store.ts";
+import type { Difference, Entry } from "../store/trees.ts";
+import { collect, pourBlobs, type Sink } from "./blobs.ts";
+import type { Decision } from "./decision.ts";
+import { EXECUTABLE, LINK, obstacles, progress } from "./presence.ts";
+import { isIgnoreFile } from "./rules.ts";
 
 type Write = Difference & Entry;
 

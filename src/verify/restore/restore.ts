@@ -1,7 +1,7 @@
-import { shown } from "./checkpoint-disk.ts";
-import type { Store } from "./checkpoint-store.ts";
-import { apply } from "./restore-apply.ts";
-import { type Decision, decide } from "./restore-decision.ts";
+import { shown } from "../store/disk.ts";
+import type { Store } from "../store/store.ts";
+import { apply } from "./apply.ts";
+import { type Decision, decide } from "./decision.ts";
 
 /** Paths are relative to cwd, with forward slashes. One that is kept may be a folder, and stands for all it holds. */
 export interface RestorePlan {

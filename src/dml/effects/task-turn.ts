@@ -1,11 +1,11 @@
 import { type AssistantMessage, contentText, type Message, type ToolCall } from "@earendil-works/pi-ai";
-import type { ProviderFailure } from "../../machines/schemas.ts";
-import type { Host } from "../host/host.ts";
-import { callModel } from "../host/side-call.ts";
-import { guidanceLines } from "../prompts/brief.ts";
-import { FINISH_REMINDER, taskMessage, taskSystemPrompt } from "../prompts/task.ts";
-import { headline } from "../text.ts";
-import type { EffectResult, Json, MemoryMessage, TaskRequest } from "./engine/types.ts";
+import type { ProviderFailure } from "../../../machines/schemas.ts";
+import type { Host } from "../../host/host.ts";
+import { callModel } from "../../host/side-call.ts";
+import { guidanceLines } from "../../prompts/brief.ts";
+import { FINISH_REMINDER, taskMessage, taskSystemPrompt } from "../../prompts/task.ts";
+import { headline } from "../../text.ts";
+import type { EffectResult, Json, MemoryMessage, TaskRequest } from "../engine/types.ts";
 import { declareTools, readCalls } from "./task-tools.ts";
 
 const MAX_TURNS = 50;

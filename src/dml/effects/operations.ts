@@ -1,12 +1,10 @@
 import { readdirSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { getShellConfig } from "@earendil-works/pi-coding-agent";
-import { toolFacts } from "../host/facts.ts";
-import { shellPathOf } from "../shell.ts";
-import { errorMessage, plainText } from "../text.ts";
-import { runCommand } from "./command.ts";
-import type { EffectCall } from "./effect-call.ts";
-import type { ExecRequest, Json } from "./engine/types.ts";
+import { toolFacts } from "../../host/facts.ts";
+import { shellPathOf } from "../../shell.ts";
+import { errorMessage, plainText } from "../../text.ts";
+import type { ExecRequest, Json } from "../engine/types.ts";
 import {
 	isOperation,
 	nameArguments,
@@ -14,9 +12,11 @@ import {
 	STEP_OPERATION,
 	unknownArgument,
 	unknownOperation,
-} from "./operation-names.ts";
-import { readStep } from "./step-request.ts";
-import { resolveInWorkspace } from "./workspace-path.ts";
+} from "../operation-names.ts";
+import { readStep } from "../step-request.ts";
+import { resolveInWorkspace } from "../workspace-files.ts";
+import { runCommand } from "./command.ts";
+import type { EffectCall } from "./effect-call.ts";
 
 /** Programs written for deepclause-pi match on this. */
 const HOST = "pi.exec";

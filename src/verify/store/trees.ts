@@ -1,5 +1,5 @@
-import { inStore, type Store } from "./checkpoint-store.ts";
 import { git, splitPaths } from "./git.ts";
+import { inStore, type Store } from "./store.ts";
 
 /** A file or link as a tree holds it. */
 export interface Entry {

@@ -1,17 +1,17 @@
 import { Type } from "typebox";
 import { Value } from "typebox/value";
-import { noteResults } from "../../machines/check-records.ts";
-import { commandsOf, hasPassed, isApproved } from "../../machines/checks.ts";
-import { Criterion, contractOf } from "../../machines/contract.ts";
-import { conclude } from "../../machines/plan-edits.ts";
-import type { Round } from "../../machines/schemas.ts";
-import { rateLimitIn } from "../host/provider-failure.ts";
-import { roundReport } from "../prompts/checks.ts";
-import { lines } from "../text.ts";
-import { askAuditor } from "../verify/conduct-audit.ts";
-import { runRound } from "../verify/round.ts";
+import { noteResults } from "../../../machines/check-records.ts";
+import { commandsOf, hasPassed, isApproved } from "../../../machines/checks.ts";
+import { Criterion, contractOf } from "../../../machines/contract.ts";
+import { conclude } from "../../../machines/plan-edits.ts";
+import type { Round } from "../../../machines/schemas.ts";
+import { rateLimitIn } from "../../host/provider-failure.ts";
+import { roundReport } from "../../prompts/checks.ts";
+import { lines } from "../../text.ts";
+import { askAuditor } from "../../verify/conduct-audit.ts";
+import { runRound } from "../../verify/round.ts";
+import type { Json } from "../engine/types.ts";
 import type { EffectCall } from "./effect-call.ts";
-import type { Json } from "./engine/types.ts";
 
 const Criteria = Type.Array(Criterion, { minItems: 1 });
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { closeSync, openSync, readdirSync, readlinkSync, readSync, type Stats } from "node:fs";
-import { type Disk, DRAFT, parents } from "./checkpoint-disk.ts";
-import type { Difference, Entry } from "./checkpoint-trees.ts";
+import { type Disk, DRAFT, parents } from "../store/disk.ts";
+import type { Difference, Entry } from "../store/trees.ts";
 
 export const LINK = "120000";
 export const EXECUTABLE = "100755";

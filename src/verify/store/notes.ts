@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type Store, writeWhole } from "./checkpoint-store.ts";
+import { type Store, writeWhole } from "./store.ts";
 
 /** What a restore must know of the moment a tree was last taken, but which must not change the tree's id. */
 export interface Note {

@@ -3,11 +3,11 @@ import { opendir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { Disk, DRAFT, ignoreFilesAbove } from "./checkpoint-disk.ts";
-import { IN_WORK_TREE, type Limits, OUTSIDE_WORK_TREE, OverLimit } from "./checkpoint-limits.ts";
-import type { Note } from "./checkpoint-notes.ts";
-import { asUser, type Store } from "./checkpoint-store.ts";
+import { Disk, DRAFT, ignoreFilesAbove } from "./disk.ts";
 import { checkIgnore, fromRaw, git, splitPaths, toRaw } from "./git.ts";
+import { IN_WORK_TREE, type Limits, OUTSIDE_WORK_TREE, OverLimit } from "./limits.ts";
+import type { Note } from "./notes.ts";
+import { asUser, type Store } from "./store.ts";
 
 /** pi's project folder, and its session files wherever they are kept. */
 const PI_FILES = /(?:^|\/)(?:\.pi\/|\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_[^/]+\.jsonl$)/;

@@ -1,9 +1,9 @@
 import { type AssistantMessage, contentText, type Tool, type ToolCall } from "@earendil-works/pi-ai";
 import { Type } from "typebox";
-import { readOutputs, schemaFor } from "../../machines/outputs.ts";
-import { FINISH_DESCRIPTION, TASK_COMPLAINTS } from "../prompts/task.ts";
-import { errorMessage, headline } from "../text.ts";
-import type { EffectResult, Json, ProgramTool, TaskRequest } from "./engine/types.ts";
+import { readOutputs, schemaFor } from "../../../machines/outputs.ts";
+import { FINISH_DESCRIPTION, TASK_COMPLAINTS } from "../../prompts/task.ts";
+import { errorMessage, headline } from "../../text.ts";
+import type { EffectResult, Json, ProgramTool, TaskRequest } from "../engine/types.ts";
 
 const FINISH = "finish";
 

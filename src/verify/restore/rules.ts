@@ -1,10 +1,10 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { Disk } from "./checkpoint-disk.ts";
-import { readNote } from "./checkpoint-notes.ts";
-import { asUser, inStore, type Store, scratchPath } from "./checkpoint-store.ts";
-import { checkIgnore, git, splitPaths } from "./git.ts";
-import { collect, pourBlobs } from "./restore-blobs.ts";
+import { Disk } from "../store/disk.ts";
+import { checkIgnore, git, splitPaths } from "../store/git.ts";
+import { readNote } from "../store/notes.ts";
+import { asUser, inStore, type Store, scratchPath } from "../store/store.ts";
+import { collect, pourBlobs } from "./blobs.ts";
 
 /** The raw text of each .gitignore, by path. */
 export type Rules = Map<string, string>;

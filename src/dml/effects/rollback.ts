@@ -1,9 +1,9 @@
-import { rollbackMustAsk } from "../../machines/program.ts";
-import { plainText } from "../text.ts";
-import { fitDialog } from "../ui/preview.ts";
-import { describeRestored, finishRestore, howToUndo, listRestore, touchedBy } from "../verify/undo.ts";
+import { rollbackMustAsk } from "../../../machines/program.ts";
+import { plainText } from "../../text.ts";
+import { fitDialog } from "../../ui/preview.ts";
+import { describeRestored, finishRestore, howToUndo, listRestore, touchedBy } from "../../verify/undo.ts";
+import type { RollbackRequest } from "../engine/types.ts";
 import type { EffectCall } from "./effect-call.ts";
-import type { RollbackRequest } from "./engine/types.ts";
 
 const LABEL = "with_rollback";
 const QUESTION = "Files changed while the plan was not working. Roll them back too? That can be undone.";

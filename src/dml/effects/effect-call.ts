@@ -1,14 +1,14 @@
-import { consentNeeded } from "../../machines/consent.ts";
-import type { EventOf } from "../../machines/events.ts";
-import type { EffectRecord, Intent } from "../../machines/schemas.ts";
-import { whyNoModel } from "../host/facts.ts";
-import type { Host } from "../host/host.ts";
-import { missingModel } from "../host/provider-failure.ts";
-import type { Site } from "../host/services.ts";
-import { headline, plainText, visible } from "../text.ts";
-import { fitDialog } from "../ui/preview.ts";
-import type { Workspace } from "../verify/workspace.ts";
-import type { Effect, EffectResult } from "./engine/types.ts";
+import { consentNeeded } from "../../../machines/consent.ts";
+import type { EventOf } from "../../../machines/events.ts";
+import type { EffectRecord, Intent } from "../../../machines/schemas.ts";
+import { whyNoModel } from "../../host/facts.ts";
+import type { Host } from "../../host/host.ts";
+import { missingModel } from "../../host/provider-failure.ts";
+import type { Site } from "../../host/services.ts";
+import { headline, plainText, visible } from "../../text.ts";
+import { fitDialog } from "../../ui/preview.ts";
+import type { Workspace } from "../../verify/workspace.ts";
+import type { Effect, EffectResult } from "../engine/types.ts";
 
 const MAX_LABEL_LENGTH = 80;
 
