@@ -7,7 +7,7 @@ import type { Host } from "../host/host.ts";
 import { errorMessage, lines, visible } from "../text.ts";
 import { formatOutline, formatTerms } from "../ui/format.ts";
 import { libraryRoot, readProgram } from "./library.ts";
-import { hasPiSteps, preflight } from "./preflight.ts";
+import { preflight, recordOf } from "./preflight.ts";
 import { readWorkspaceFile } from "./workspace-files.ts";
 
 const DIFF_CONTEXT_LINES = 2;
@@ -34,13 +34,8 @@ export async function findEdit(
 		throw new Error(lines(errorMessage(error), `No work is lost. Mend ${path}, or move it away to go on as before.`));
 	});
 	checked.engine.close();
-	const { title, description, outline, terms, tools } = checked;
-	const program = {
-		source: file.source,
-		consulted: checked.consulted,
-		outline,
-		...(hasPiSteps(checked) && { approvedTools: tools }),
-	};
+	const { title, description, outline, terms } = checked;
+	const program = recordOf(checked);
 	return {
 		edit: { objective: title, description, program, approvedChecks: terms.checks, protect: terms.protect },
 		shown: [

@@ -5,7 +5,7 @@ import type { Grants } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
 import type { DmlConfig } from "./config.ts";
 import type { MemoryMessage } from "./engine/types.ts";
-import { hasPiSteps, type Preflight } from "./preflight.ts";
+import { type Preflight, recordOf } from "./preflight.ts";
 
 const TURN_MESSAGES = 2;
 
@@ -25,17 +25,15 @@ export function prepareLaunch(
 		approvedChecks: [],
 		protect: checked.terms.protect,
 		program: {
-			...checked.file,
+			path: checked.file.path,
+			...recordOf(checked),
 			args,
 			seed: randomInt(2 ** 31),
 			gasLimit,
 			maxTokens,
 			verbose,
 			debug,
-			consulted: checked.consulted,
 			memory: importedMemory(host, config),
-			outline: checked.outline,
-			...(hasPiSteps(checked) && { approvedTools: checked.tools }),
 		},
 	};
 }

@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, posix, sep } from "node:path";
 import { isInside, readText } from "../files.ts";
+import { MAX_SOURCE_BYTES } from "./engine/source.ts";
 
 export const LIBRARY = ".pi/deepclause";
 const SHELVES = ["skills", "plans"] as const;
-const MAX_SOURCE_BYTES = 1024 * 1024;
 const MAX_SLUG_LENGTH = 64;
 
 /** A program's text, and its path from the library root with forward slashes. */

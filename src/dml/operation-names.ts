@@ -25,11 +25,19 @@ export function nameArguments(operation: OperationName, args: ExecRequest["args"
 	return Object.fromEntries(args.map((value, at) => [PARAMETERS[operation][at] ?? `#${at + 1}`, value]));
 }
 
-/** A pi step has further arguments, and checks them itself. */
-export function unknownArgument(operation: OperationName, args: Record<string, Json>): string | undefined {
-	const known = PARAMETERS[operation];
-	const unknown = operation === STEP_OPERATION ? undefined : Object.keys(args).find((name) => !known.includes(name));
-	return unknown && `${operation} has no argument ${unknown}. It takes ${known.join(", ")}.`;
+/** An argument that was ignored could be a check that never runs, so none is. */
+export function refuseUnknownArguments(
+	operation: OperationName,
+	args: object,
+	known: readonly string[] = PARAMETERS[operation],
+): void {
+	const unknown = Object.keys(args).find((name) => !known.includes(name));
+	if (unknown) throw new Error(`${operation} has no argument ${unknown}. It takes ${known.join(", ")}.`);
+}
+
+export function readCommand(command: Json | undefined): string {
+	if (typeof command !== "string" || !command.trim()) throw new Error("command must be a text that is not blank.");
+	return command;
 }
 
 /** The known name that `name` is likely a slip for. */

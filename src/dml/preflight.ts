@@ -1,4 +1,4 @@
-import type { Draft, OutlineStep, Terms, ToolStamp } from "../../machines/schemas.ts";
+import type { Draft, OutlineStep, ProgramSpec, Terms, ToolStamp } from "../../machines/schemas.ts";
 import { explainToUser, toolProblem } from "../../machines/scope.ts";
 import { knownTools, loadedSkills } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
@@ -75,6 +75,12 @@ export async function preflight(host: Host, file: ProgramFile, signal: AbortSign
 
 export function hasPiSteps({ outline }: Preflight): boolean {
 	return outline.some((step) => step.executor === "pi");
+}
+
+/** The part of a program's record that follows from its files. */
+export function recordOf(checked: Preflight): Pick<ProgramSpec, "source" | "consulted" | "outline" | "approvedTools"> {
+	const { file, consulted, outline, tools } = checked;
+	return { source: file.source, consulted, outline, ...(hasPiSteps(checked) && { approvedTools: tools }) };
 }
 
 export function needsModel(checked: Preflight): boolean {

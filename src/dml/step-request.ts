@@ -4,7 +4,7 @@ import { OUTPUT_TYPES } from "../../machines/outputs.ts";
 import { Check, Names, Output, type Step, type TaskSpec } from "../../machines/schemas.ts";
 import { firstLine, headline } from "../text.ts";
 import type { Effect } from "./engine/types.ts";
-import { STEP_OPERATION } from "./operation-names.ts";
+import { refuseUnknownArguments, STEP_OPERATION } from "./operation-names.ts";
 
 const HEADING = /^Step \d+\/\d+: (.+)$/s;
 const MAX_TITLE_LENGTH = 120;
@@ -26,21 +26,13 @@ const FORMS: Record<string, string> = {
 	result: "dict or summary",
 };
 
-/** An argument that was ignored could be a check that never runs, so none is. */
-function unknownStepArgument(args: Record<string, unknown>): string | undefined {
-	const known = Object.keys(StepArguments.properties);
-	const unknown = Object.keys(args).find((name) => !known.includes(name));
-	return unknown && `${STEP_OPERATION} has no argument ${unknown}. It takes ${known.join(", ")}.`;
-}
-
 /** The task that a call asks for. Throws what is wrong with its arguments. */
 export function readStep(
 	given: Record<string, unknown>,
 	{ index, hash }: Pick<Effect, "index" | "hash">,
 	heading: string | undefined,
 ): TaskSpec & { step: Step } {
-	const unknown = unknownStepArgument(given);
-	if (unknown) throw new Error(unknown);
+	refuseUnknownArguments(STEP_OPERATION, given, Object.keys(StepArguments.properties));
 	const args: object = { ...given, checks: mapList(given.checks, asCheck), outputs: mapList(given.outputs, asOutput) };
 	if (!Value.Check(StepArguments, args)) {
 		const [error] = Value.Errors(StepArguments, args);

@@ -1,9 +1,8 @@
-import type { Criterion } from "../../machines/contract.ts";
+import type { Criterion, Finding } from "../../machines/contract.ts";
 import { lines } from "../text.ts";
 import type { AuditBrief, AuditedTask } from "../verify/audit-types.ts";
+import { cut, fairShare, MIN_SHARED_BYTES, unverified } from "./excerpts.ts";
 
-const MAX_PROMPT_BYTES = 56_000;
-const MIN_SHARED_BYTES = 3000;
 const MIN_TASK_BYTES = 160;
 
 const tool = (name: string, description: string) => ({ name, label: name, description });
@@ -44,11 +43,6 @@ export function verdictReminder(name: string): string {
 
 export function lastCall(name: string): string {
 	return `You are almost out of turns. Call ${name} now, with what you know.`;
-}
-
-/** In bytes: about a quarter of the window, which leaves the rest for reading files. */
-export function promptRoom(contextWindow: number): number {
-	return contextWindow > 0 ? Math.min(MAX_PROMPT_BYTES, Math.floor(contextWindow * 0.75)) : MAX_PROMPT_BYTES;
 }
 
 export function auditPrompt(brief: AuditBrief, notes: string, room: number): string {
@@ -145,25 +139,8 @@ export function numbered(criteria: readonly Criterion[]): string {
 	return entries.join("\n");
 }
 
-export function unverified(name: string, text: string): string {
-	return `<unverified part="${name}">\n${text.replace(/<(?=\/?unverified)/gi, "‹")}\n</unverified>`;
-}
-
-/** The most bytes that each text may keep, when the short ones leave their spare room to the long ones. */
-export function fairShare(texts: readonly string[], room: number): number {
-	const sizes = texts.map((text) => Buffer.byteLength(text)).sort((a, b) => a - b);
-	let left = room;
-	for (const [at, size] of sizes.entries()) {
-		const share = Math.floor(left / (sizes.length - at));
-		if (size > share) return share;
-		left -= size;
-	}
-	return room;
-}
-
-export function cut(text: string, bytes: number, source?: string): string {
-	if (Buffer.byteLength(text) <= bytes) return text;
-	const mark = source ? ` [cut: ${source} has it all]` : " [cut]";
-	const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(0, bytes - mark.length)));
-	return text.slice(0, read) + mark;
+export function faultsIn(findings: readonly Finding[]): string[] {
+	return findings.flatMap(({ id, met, evidence }) =>
+		met ? [] : `Criterion ${id} ${met === null ? "could not be judged" : "is not met"}: ${evidence}`,
+	);
 }

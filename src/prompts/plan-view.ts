@@ -10,6 +10,7 @@ import {
 } from "../../machines/graph.ts";
 import { type Auditable, currentPhase, type Phase, type Plan, type Task, tasksOf } from "../../machines/plan.ts";
 import { clip, headline, lines } from "../text.ts";
+import { faultsIn } from "./audit.ts";
 import { checkTerms, protectTerms } from "./checks.ts";
 
 const MAX_LISTED_TASKS = 60;
@@ -76,14 +77,11 @@ export function auditView(scope: Auditable): string | undefined {
 	const { audit } = scope;
 	if (!audit) return undefined;
 	const isOutdated = audit.result !== "audit_error" && !standingVerdict(scope);
-	const faults = audit.acceptedByUser ? [] : audit.findings.filter(({ met }) => met !== true);
+	const faults = audit.acceptedByUser ? [] : faultsIn(audit.findings);
 	return lines(
 		`Audit: ${audit.result}${audit.acceptedByUser ? " by the user" : ""}${isOutdated ? ", before the plan last changed" : ""}`,
 		audit.detail,
-		...faults.map(
-			({ id, met, evidence }) =>
-				`- Criterion ${id} ${met === null ? "could not be judged" : "is not met"}: ${evidence}`,
-		),
+		...faults.map((fault) => `- ${fault}`),
 	);
 }
 

@@ -1,7 +1,6 @@
 import type { GoalProposal } from "../../machines/contract.ts";
-import { cut, describeGoal, fairShare, numbered, unverified } from "./audit.ts";
-
-const MIN_SHARED_BYTES = 3000;
+import { describeGoal, numbered } from "./audit.ts";
+import { cut, fairShare, MIN_SHARED_BYTES, unverified } from "./excerpts.ts";
 
 export const REVIEW_TOOL = {
 	name: "review_verdict",

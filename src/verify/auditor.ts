@@ -1,4 +1,5 @@
-import { AUDIT_TOOLS, AUDITOR_ROLE, auditPrompt, promptRoom } from "../prompts/audit.ts";
+import { AUDIT_TOOLS, AUDITOR_ROLE, auditPrompt } from "../prompts/audit.ts";
+import { promptRoom } from "../prompts/excerpts.ts";
 import { errorMessage } from "../text.ts";
 import type { AuditBrief, AuditOutcome, AuditSetup } from "./audit-types.ts";
 import { inspectionTools, verdictTool } from "./auditor-tools.ts";

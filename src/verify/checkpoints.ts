@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { errorMessage } from "../text.ts";
 import type { RestorePlan } from "./restore/restore.ts";
 import { CheckpointIndex } from "./store/checkpoint-index.ts";
 import { shown, slashed } from "./store/disk.ts";
@@ -133,7 +134,7 @@ export class Checkpoints {
 			} catch (error) {
 				this.#reset();
 				if (this.#closing.signal.aborted) return { unavailable: "the checkpoint store is closed" };
-				const unavailable = error instanceof Error ? error.message : String(error);
+				const unavailable = errorMessage(error);
 				const isLasting = error instanceof OverLimit || error instanceof GitTimeout;
 				if (isLasting) this.#refusal = { unavailable, until: performance.now() + REFUSAL_MS };
 				if (isLasting || attempt === ATTEMPTS_MAX) return { unavailable };

@@ -10,6 +10,7 @@ import { errorMessage } from "../text.ts";
 import type { AuditBrief, AuditedTask, AuditOutcome, AuditSetup, Candidate } from "./audit-types.ts";
 import { runAudit } from "./auditor.ts";
 import { auditors } from "./candidates.ts";
+import { modelName } from "./side-agent.ts";
 
 const MINUTE = 60_000;
 const LIMITS_MS = {
@@ -18,11 +19,11 @@ const LIMITS_MS = {
 };
 
 /** Runs the audit that the journal says has started, and records its outcome unless the plan has moved on. */
-export async function conductAudit(parts: Site, tool: ExtensionToolContext, files: Files): Promise<void> {
-	const { host } = parts;
+export async function conductAudit(site: Site, tool: ExtensionToolContext, files: Files): Promise<void> {
+	const { host } = site;
 	const { plan, attempt } = host.state.execution.context;
 	const signal = AbortSignal.any([host.runSignal, ...(tool.signal ? [tool.signal] : [])]);
-	const outcome = await askAuditor(parts, plan, files, signal);
+	const outcome = await askAuditor(site, plan, files, signal);
 	if (signal.aborted) throw new Error("The audit was stopped.");
 	const { revision } = plan;
 	const failure = "failure" in outcome && rateLimitIn(outcome.failure);
@@ -65,7 +66,7 @@ export async function askAuditor(
 
 /** A fallback that worked last time is not made to wait behind the model that failed. */
 function provenFirst(candidates: readonly Candidate[], proven: string | undefined): Candidate[] {
-	const isProven = ({ model }: Candidate): number => Number(`${model.provider}/${model.id}` === proven);
+	const isProven = (candidate: Candidate): number => Number(modelName(candidate) === proven);
 	return candidates.toSorted((left, right) => isProven(right) - isProven(left));
 }
 

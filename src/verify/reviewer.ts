@@ -1,6 +1,6 @@
 import { Type } from "typebox";
 import type { GoalProposal } from "../../machines/contract.ts";
-import { promptRoom } from "../prompts/audit.ts";
+import { promptRoom } from "../prompts/excerpts.ts";
 import { REVIEW_TOOL, REVIEWER_ROLE, reviewErrors, reviewPrompt } from "../prompts/review.ts";
 import { clip, errorMessage } from "../text.ts";
 import { repairArguments } from "../tools/repair.ts";

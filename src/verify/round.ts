@@ -15,13 +15,13 @@ interface Demands {
 }
 
 /** Runs the checks that the journal says have started, and records them unless the plan has moved on. */
-export async function conductChecks(parts: Site, tool: ExtensionToolContext | undefined): Promise<void> {
-	const { host, workspace } = parts;
+export async function conductChecks(site: Site, tool: ExtensionToolContext | undefined): Promise<void> {
+	const { host, workspace } = site;
 	const { plan, claim, attempt } = host.state.execution.context;
 	if (!claim || !host.state.execution.matches({ active: "checking" })) return;
 	const signal = AbortSignal.any([host.runSignal, ...(tool?.signal ? [tool.signal] : [])]);
 	const stamp = "task" in claim ? undefined : (await workspace.files()).stamp;
-	const round = await runRound(parts, demandsOf(plan, claim, stamp), tool, signal);
+	const round = await runRound(site, demandsOf(plan, claim, stamp), tool, signal);
 	if (!signal.aborted)
 		host.demand({ type: "reportChecks", attempt, round, maxAttempts: limitOf(host, "maxAttempts") });
 }

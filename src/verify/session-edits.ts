@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
-import { relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { eventsOf } from "../host/journal.ts";
 import { mayChangeFiles } from "../tools/declarations.ts";
+import { slashed } from "./store/disk.ts";
 
 // What the conversation shows of changes to files, for where checkpoints do not reach.
 
@@ -29,8 +30,6 @@ export function rewrittenInPlan({ cwd, sessionManager }: ExtensionContext, suspe
 	const paths = [...suspects, ...branch.slice(start).flatMap(editedPaths)].map((path) => resolve(cwd, path));
 	return [...new Set(paths)].flatMap((path) => {
 		const stats = existsSync(path) ? statSync(path) : undefined;
-		return stats && stats.birthtimeMs < began && stats.mtimeMs > began
-			? relative(cwd, path).replaceAll(sep, "/")
-			: [];
+		return stats && stats.birthtimeMs < began && stats.mtimeMs > began ? slashed(cwd, path) : [];
 	});
 }

@@ -9,8 +9,9 @@ import {
 	isOperation,
 	nameArguments,
 	type OperationName,
+	readCommand,
+	refuseUnknownArguments,
 	STEP_OPERATION,
-	unknownArgument,
 	unknownOperation,
 } from "../operation-names.ts";
 import { readStep } from "../step-request.ts";
@@ -42,8 +43,8 @@ export async function performOperation(call: EffectCall, { operation, args }: Ex
 	try {
 		if (!isOperation(operation)) throw new Error(unknownOperation(operation));
 		const named = nameArguments(operation, args);
-		const fault = unknownArgument(operation, named);
-		if (fault) throw new Error(fault);
+		// A pi step has further arguments, and checks them itself.
+		if (operation !== STEP_OPERATION) refuseUnknownArguments(operation, named);
 		await OPERATIONS[operation](call, named);
 	} catch (error) {
 		call.settle("exec", operation, { ok: false, reason: errorMessage(error) });
@@ -56,9 +57,9 @@ function listWorkspace(call: EffectCall, { path = "." }: Arguments): void {
 	call.settle("exec", `pi_workspace_list ${path}`, { ok: true, value: { path, entries, host: HOST } });
 }
 
-async function bash(call: EffectCall, { command, args = null }: Arguments): Promise<void> {
+async function bash(call: EffectCall, { command: given, args = null }: Arguments): Promise<void> {
 	const { host, signal } = call;
-	if (typeof command !== "string" || !command.trim()) throw new Error("command must be a text that is not blank.");
+	const command = readCommand(given);
 	if (args !== null && !(Array.isArray(args) && args.every((arg) => typeof arg !== "object"))) {
 		throw new Error("args must be a list of texts and numbers.");
 	}

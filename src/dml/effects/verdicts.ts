@@ -6,18 +6,20 @@ import { Criterion, contractOf } from "../../../machines/contract.ts";
 import { conclude } from "../../../machines/plan-edits.ts";
 import type { Round } from "../../../machines/schemas.ts";
 import { rateLimitIn } from "../../host/provider-failure.ts";
+import { faultsIn } from "../../prompts/audit.ts";
 import { roundReport } from "../../prompts/checks.ts";
 import { lines } from "../../text.ts";
 import { askAuditor } from "../../verify/conduct-audit.ts";
 import { runRound } from "../../verify/round.ts";
 import type { Json } from "../engine/types.ts";
+import { readCommand } from "../operation-names.ts";
 import type { EffectCall } from "./effect-call.ts";
 
 const Criteria = Type.Array(Criterion, { minItems: 1 });
 
 /** `pi_check`: the goal succeeds if the command exits with 0. */
-export async function check(call: EffectCall, { command }: Record<string, Json>): Promise<void> {
-	if (typeof command !== "string" || !command.trim()) throw new Error("command must be a text that is not blank.");
+export async function check(call: EffectCall, args: Record<string, Json>): Promise<void> {
+	const command = readCommand(args.command);
 	const round = await runChecks(call, [command]);
 	if (!round) return;
 	const value = { command, passed: true, output: round.results[0]?.output ?? "" };
@@ -44,16 +46,10 @@ export async function audit(call: EffectCall, args: Record<string, Json>): Promi
 		return void host.dispatch(failure ? { type: "failModelCall", attempt, failure } : { type: "pause", pause });
 	}
 	const { findings } = outcome;
-	const faults = findings
-		.filter(({ met }) => met !== true)
-		.map(
-			({ id, met, evidence }) =>
-				`Criterion ${id} ${met === null ? "could not be judged" : "is not met"}: ${evidence}`,
-		);
 	const result =
 		conclude(findings) === "approved"
 			? { ok: true as const, value: { approved: true, findings } }
-			: { ok: false as const, reason: lines(...faults) };
+			: { ok: false as const, reason: lines(...faultsIn(findings)) };
 	call.settle("audit", "The audit", result, { round, audit: { criteria, ...outcome } });
 }
 

@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import { errorMessage } from "../../text.ts";
 import type { ReplyMessage, StartMessage, WorkerData, WorkerMessage } from "./protocol.ts";
 import { cleanSource, Sources } from "./source.ts";
 import { resultTerm, toTerm } from "./terms.ts";
@@ -63,7 +64,7 @@ class WorkerEngine implements Engine {
 			try {
 				if (this.#state !== "ended") this.#receive(message);
 			} catch (error) {
-				this.#fail(error instanceof Error ? error.message : String(error));
+				this.#fail(errorMessage(error));
 			}
 		});
 		this.#worker.on("error", (error) => this.#fail(`The engine crashed: ${error.message}`));

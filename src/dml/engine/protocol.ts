@@ -1,4 +1,4 @@
-import type { Effect, ExecRequest, Outcome } from "./types.ts";
+import type { Effect, FoundCall, Outcome } from "./types.ts";
 
 /** Each counter is the first item of an array over shared memory. */
 export interface WorkerData {
@@ -23,11 +23,6 @@ export interface StartMessage {
 export interface ReplyMessage {
 	term: string;
 }
-
-type FoundCall =
-	| { kind: "output"; text: string }
-	| { kind: "task"; text?: string }
-	| { kind: "exec"; operation: string; args: ExecRequest["args"] };
 
 interface Remark {
 	offset: number;

@@ -1,4 +1,4 @@
-const MAX_SOURCE_BYTES = 1024 * 1024;
+export const MAX_SOURCE_BYTES = 1024 * 1024;
 
 /** The text that Prolog reads: the same whichever editor saved the file. */
 export function cleanSource(file: string, source: string): string {

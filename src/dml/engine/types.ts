@@ -82,13 +82,14 @@ export interface Effect {
 /** A result that is not ok makes the goal fail. */
 export type EffectResult = { ok: true; value: Json } | { ok: false; reason: string };
 
-/** A call found by reading the source, in source order. Only what is written as a literal is known. */
-export type StaticCall = { file: string; line: number; column: number } & (
+/** A call found by reading the source. Only what is written as a literal is known. */
+export type FoundCall =
 	| { kind: "output"; text: string }
 	| { kind: "task"; text?: string }
 	| { kind: "rollback" }
-	| { kind: "exec"; operation: string; args: ExecRequest["args"] }
-);
+	| { kind: "exec"; operation: string; args: ExecRequest["args"] };
+
+export type StaticCall = FoundCall & { file: string; line: number; column: number };
 
 export interface LoadOptions {
 	readonly signal?: AbortSignal | undefined;
@@ -125,6 +126,7 @@ export type Outcome =
 
 /** One loaded program in its own worker. It runs once. */
 export interface Engine {
+	/** In source order. */
 	readonly calls: readonly StaticCall[];
 	/** Lint that does not stop the program, a line each: `file:line:column: text`. */
 	readonly warnings: readonly string[];

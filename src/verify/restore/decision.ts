@@ -8,7 +8,7 @@ import { hasObjects } from "./blobs.ts";
 import { obstacles, type Progress, progress } from "./presence.ts";
 import { ignoreJudge, isIgnoreFile, type Rules, rulesOf } from "./rules.ts";
 
-type Why = "ignored" | "nested" | "changed";
+export type Why = "ignored" | "nested" | "changed";
 
 export interface Decision {
 	steps: Difference[];

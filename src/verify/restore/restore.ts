@@ -1,13 +1,13 @@
 import { shown } from "../store/disk.ts";
 import type { Store } from "../store/store.ts";
 import { apply } from "./apply.ts";
-import { type Decision, decide } from "./decision.ts";
+import { type Decision, decide, type Why } from "./decision.ts";
 
 /** Paths are relative to cwd, with forward slashes. One that is kept may be a folder, and stands for all it holds. */
 export interface RestorePlan {
 	write: string[];
 	remove: string[];
-	kept: { path: string; why: "ignored" | "nested" | "changed" }[];
+	kept: { path: string; why: Why }[];
 }
 
 export async function planRestore(store: Store, from: string, to: string): Promise<RestorePlan> {

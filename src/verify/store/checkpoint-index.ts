@@ -1,8 +1,9 @@
-import { accessSync, constants, existsSync, lstatSync, rmSync, type Stats } from "node:fs";
+import { accessSync, constants, existsSync, rmSync, type Stats } from "node:fs";
 import { cp, link, readdir, rename, rm, stat } from "node:fs/promises";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { git, splitPaths, toRaw } from "./git.ts";
+import { Disk } from "./disk.ts";
+import { git, splitPaths } from "./git.ts";
 import { OverLimit } from "./limits.ts";
 import { Listing } from "./listing.ts";
 import { writeNote } from "./notes.ts";
@@ -99,7 +100,7 @@ export class CheckpointIndex {
 				}
 			}
 		}
-		const inspect = inspector(this.#store.root);
+		const disk = new Disk(this.#store.root);
 		const recentSince = Date.now() - RECENT_MS;
 		const recent = new Map<string, number>();
 		const remove: string[] = [];
@@ -108,7 +109,7 @@ export class CheckpointIndex {
 		for (const path of suspects) {
 			if (++seen % 500 === 0) await setImmediate();
 			const wasStored = this.#sizes.has(path) || inherited.has(path);
-			const stats = listed.has(path) ? inspect(path) : undefined;
+			const stats = listed.has(path) ? storable(disk, path) : undefined;
 			this.#bytes += (stats?.size ?? 0) - (this.#sizes.get(path) ?? 0);
 			if (!stats) {
 				this.#sizes.delete(path);
@@ -129,31 +130,17 @@ export class CheckpointIndex {
 	}
 }
 
-/** Gives the stats of what git can store: a link or a readable file, not reached through a link. */
-function inspector(root: string): (path: string) => Stats | undefined {
-	const base = toRaw(root + sep);
-	const onDisk = (path: string) => Buffer.from(base + path, "latin1");
-	const folders = new Map<string, boolean>();
-	const hasRealParent = (path: string): boolean => {
-		const end = path.lastIndexOf("/");
-		if (end < 0) return true;
-		const parent = path.slice(0, end);
-		const isReal = folders.get(parent) ?? (hasRealParent(parent) && lstatSync(onDisk(parent)).isDirectory());
-		folders.set(parent, isReal);
-		return isReal;
-	};
-	return (path) => {
-		try {
-			if (!hasRealParent(path)) return undefined;
-			const file = onDisk(path);
-			const stats = lstatSync(file);
-			if (stats.isSymbolicLink()) return stats;
-			accessSync(file, constants.R_OK);
-			return stats.isFile() ? stats : undefined;
-		} catch {
-			return undefined;
-		}
-	};
+/** The stats of what git can store: a link or a readable file. */
+function storable(disk: Disk, path: string): Stats | undefined {
+	try {
+		const stats = disk.stats(path);
+		if (stats?.isSymbolicLink()) return stats;
+		if (!stats?.isFile()) return undefined;
+		accessSync(disk.at(path), constants.R_OK);
+		return stats;
+	} catch {
+		return undefined;
+	}
 }
 
 /** Keeps the modification time, by which git tells which entries to distrust. git never writes an index in place. */

@@ -3,7 +3,7 @@ import { opendir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { Disk, DRAFT, ignoreFilesAbove } from "./disk.ts";
+import { Disk, DRAFT, ignoreFilesAbove, slashed } from "./disk.ts";
 import { checkIgnore, fromRaw, git, splitPaths, toRaw } from "./git.ts";
 import { IN_WORK_TREE, type Limits, OUTSIDE_WORK_TREE, OverLimit } from "./limits.ts";
 import type { Note } from "./notes.ts";
@@ -35,9 +35,9 @@ export class Listing {
 		this.#store = store;
 		this.limits = store.isWorkTree ? IN_WORK_TREE : OUTSIDE_WORK_TREE;
 		this.#privateFolders = [store.agentDir, store.dir]
-			.map((folder) => relative(store.root, folder))
-			.filter((path) => path !== "" && !isAbsolute(path) && path.split(sep)[0] !== "..")
-			.map((path) => `${toRaw(path.split(sep).join("/"))}/`);
+			.map((folder) => slashed(store.root, folder))
+			.filter((path) => path !== "" && !isAbsolute(path) && path.split("/")[0] !== "..")
+			.map((path) => `${toRaw(path)}/`);
 	}
 
 	/** Gives the same set again, by identity, while nothing was added or removed. */
