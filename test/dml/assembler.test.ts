@@ -53,7 +53,7 @@ async function run(source, answer) {
 	const engine = await loadProgram("p.dml", source);
 	engine.close();
 	expect(engine.warnings).toEqual([]);
-	const { requests, outcome } = await runProgram(source, ({ request, index }) => answer(request, index));
+	const { requests, outcome } = await runProgram(source, { respond: ({ request, index }) => answer(request, index) });
 	return { requests, outcome, outline: outlineOf(engine.calls) };
 }
 

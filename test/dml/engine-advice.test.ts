@@ -27,7 +27,7 @@ describe("consult", () => {
 		};
 		const source =
 			":- [\"lib/a\"].\n:- use_module('./c.dml').\n:- ensure_loaded(c).\nagent_main :- findall(N, n(N), L), with_tools([echo], say(L)).";
-		expect((await runProgram(source, () => ok(null), {}, workspace(files))).outcome).toMatchObject({
+		expect((await runProgram(source, {}, workspace(files))).outcome).toMatchObject({
 			text: "é [2,1,3]",
 		});
 	});
@@ -36,7 +36,7 @@ describe("consult", () => {
 		const files = { "made.dml": ":- output(loaded).\nn(2).\ntwice(X) :- Y is 2 * X, answer(Y)." };
 		const { outcome, outputs } = await runProgram(
 			"n(1).\nagent_main :- consult(made), aggregate_all(sum(N), n(N), S), twice(S).",
-			fileHost(files),
+			{ respond: fileHost(files) },
 		);
 		expect([outcome.text, outputs]).toEqual(["6", ["loaded"]]);
 	});
@@ -48,7 +48,9 @@ describe("consult", () => {
 		expect(await refusal("agent_main.\n:- consult(gone).")).toBe(
 			"plan.dml:2:1: gone cannot be consulted: there is no such file",
 		);
-		const { outcome } = await runProgram("agent_main :- consult(bad).", fileHost({ "bad.dml": "a.\nb(." }));
+		const { outcome } = await runProgram("agent_main :- consult(bad).", {
+			respond: fileHost({ "bad.dml": "a.\nb(." }),
+		});
 		expect(outcome.message).toMatch(/^bad\.dml:2:\d+: /);
 	});
 });
@@ -72,7 +74,7 @@ describe.concurrent("an error names its place and its goal", () => {
 		],
 		["an endless loop", "loop :- loop.\nagent_main :- loop.", /^plan\.dml:1:9: .*gasLimit of 100 .*\n {2}in loop$/],
 	])("for %s", async ([, source, message]) => {
-		const { outcome, requests } = await runProgram(source, () => ok("text"), { gasLimit: 100 });
+		const { outcome, requests } = await runProgram(source, { gasLimit: 100 });
 		expect(outcome.message).toMatch(message);
 		expect(requests.length).toBeLessThanOrEqual(1);
 	});

@@ -3,12 +3,13 @@ import type { Effect, Json } from "../../src/dml/engine/types.ts";
 import { ok, runProgram } from "../support/dml-program.ts";
 
 async function run(source: string, values: Record<string, Json> = {}) {
-	const ran = await runProgram(source, ({ request }: Effect) => {
+	const respond = ({ request }: Effect) => {
 		const path = request.kind === "file" ? request.path : "";
 		if (path === "missing") return ok({ error: "missing", message: "It is gone." });
 		if (path === "denied" || path === "failed") return ok({ error: path, message: "The host says no." });
 		return ok({ value: values[path] ?? true });
-	});
+	};
+	const ran = await runProgram(source, { respond });
 	const asked = ran.requests
 		.filter((request) => request.kind === "file")
 		.map(({ operation, path, text }) => [operation, path, text].join(" ").trimEnd());

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { ok, runProgram } from "../support/dml-program.ts";
+import { runProgram } from "../support/dml-program.ts";
 
 const DEFINITIONS = String.raw`
 :- use_module(library(clpfd)).
@@ -64,7 +64,7 @@ let outputs;
 beforeAll(async () => {
 	const clauses = STATEMENTS.map(([, goal], at) => `case(${at}, V) :- ${goal}.`);
 	const main = "agent_main :- forall(between(0, 99, N), ( case(N, V) -> output(N = V) ; true )).";
-	const run = await runProgram([DEFINITIONS, ...clauses, main].join("\n"), () => ok(null));
+	const run = await runProgram([DEFINITIONS, ...clauses, main].join("\n"));
 	expect(run.outcome).toEqual({ kind: "succeeded" });
 	outputs = run.outputs;
 });
@@ -93,5 +93,5 @@ test.each([
 		{ text: "none" },
 	],
 ])("%s", async (_name, source, outcome) => {
-	expect((await runProgram(source, () => ok(null))).outcome).toMatchObject(outcome);
+	expect((await runProgram(source)).outcome).toMatchObject(outcome);
 });

@@ -13,7 +13,7 @@ async function run(source: string, script: Record<string, string[][]> = {}, opti
 		if (calls) return ok({ effect: index, calls });
 		return ok({ outputs: Object.fromEntries(request.outputs.map(({ name }) => [name, "given"])) });
 	};
-	const ran = await runProgram(source, respond, options);
+	const ran = await runProgram(source, { respond, ...options });
 	const tasks = ran.requests.filter((request) => request.kind === "task");
 	return {
 		...ran,
@@ -211,7 +211,7 @@ describe.concurrent("input", () => {
 
 	test("ends the run when it is cancelled", async () => {
 		const source = 'agent_main :- catch(input("Name?", _), _, true).\nagent_main.';
-		const { outcome } = await runProgram(source, () => ({ ok: false, reason: "cancelled" }));
+		const { outcome } = await runProgram(source, { respond: () => ({ ok: false, reason: "cancelled" }) });
 		expect(outcome).toEqual({ kind: "error", message: expect.stringContaining("no reply") });
 	});
 });

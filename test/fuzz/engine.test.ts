@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { quoteString } from "../../src/dml/engine/quote.ts";
-import { ok, runProgram } from "../support/dml-program.ts";
+import { runProgram } from "../support/dml-program.ts";
 
 // Each run boots an engine, so one program carries many cases.
 const LIMITS = {
@@ -14,7 +14,7 @@ test("interpolation fills in each {Name}, unescapes each {{Name}}, and leaves al
 	const piece = fc.constantFrom("{A}", "{A}", "{{A}}", "{", "}", "{}", "{1}", "{ A}", "~w", "\\", '"', " ", "😀 ");
 	const property = fc.asyncProperty(many(fc.array(piece).map((pieces) => `.${pieces.join("")}`)), async (texts) => {
 		const goals = texts.map((text) => `output(${quoteString(text)})`);
-		const { outputs } = await runProgram(`agent_main :- A = "{A}~w", ${goals.join(",\n")}.`, () => ok(true));
+		const { outputs } = await runProgram(`agent_main :- A = "{A}~w", ${goals.join(",\n")}.`);
 		expect(outputs).toEqual(
 			texts.map((text) => text.replace(/\{\{A\}\}|\{A\}/g, (found) => (found === "{A}" ? "{A}~w" : "{A}"))),
 		);
@@ -55,9 +55,9 @@ test("any Prolog term reaches the host as JSON, the same each time", async () =>
 	}));
 	const property = fc.asyncProperty(many(term), async (terms) => {
 		const source = `agent_main :- ${terms.map((each) => `exec(probe(value: ${String(each)}), _)`).join(",\n")}.`;
-		const first = await runProgram(source, () => ok(true));
+		const first = await runProgram(source);
 		expect([first.outcome, first.requests.length]).toEqual([{ kind: "succeeded" }, terms.length]);
-		expect((await runProgram(source, () => ok(true), { replay: first.journal })).outcome).toEqual({
+		expect((await runProgram(source, { replay: first.journal })).outcome).toEqual({
 			kind: "succeeded",
 		});
 	});
