@@ -89,13 +89,24 @@ describe.concurrent("streams", () => {
 		expect(logs).toEqual([]);
 	});
 
+	test("send what is new at each flush", async () => {
+		const { asked } = await run(`agent_main :-
+			open(a, write, S), write(S, é), flush_output(S), exists_file(a), flush_output(S),
+			set_output(S), write(y), flush_output, write(z), close(S), flush_output(user_output),
+			open(b, write, T), write(T, x), flush_output(T), close(T).`);
+		expect(asked).toEqual(["write a é", "exists_file a", "append a y", "append a z", "write b x"]);
+	});
+
+	const LOST = ["a was still open, so what was last written to it is not saved."];
 	test.for([
-		["answer(done)", ["write a x"]],
-		["true", ["write a x"]],
-		["give_up(no)", []],
-		["fail", []],
-	] as const)("left open at %s send %j", async ([ending, expected]) => {
-		expect((await run(`agent_main :- open(a, write, S), write(S, x), ${ending}.`)).asked).toEqual(expected);
+		["answer(done)", ["write a x"], []],
+		["true", ["write a x"], []],
+		["give_up(no)", [], LOST],
+		["fail", [], LOST],
+		["throw(oops)", [], LOST],
+		["flush_output(S), fail", ["write a x"], []],
+	] as const)("left open at %s send %j, and name what they lose", async ([ending, asked, outputs]) => {
+		expect(await run(`agent_main :- open(a, write, S), write(S, x), ${ending}.`)).toMatchObject({ asked, outputs });
 	});
 
 	test("that cannot be saved turn the answer into an error", async () => {

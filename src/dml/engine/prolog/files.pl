@@ -44,7 +44,8 @@ file_action(delete_directory, delete, directory).
 
 % A stream is opened on a scratch copy in the engine's memory, so every stream predicate works on it.
 % unsaved_stream(Stream, Mode, Path, Scratch), oldest first.
-:- dynamic unsaved_stream/4.
+% flushed(Scratch, Bytes): how much of the copy the host has already.
+:- dynamic unsaved_stream/4, flushed/2.
 
 % Calls of ISO builtins skip `dml`, so these go in `user`.
 replace_iso_builtin(Head, Body) :-
@@ -57,6 +58,8 @@ replace_iso_builtin(Head, Body) :-
 :- replace_iso_builtin(open(Path, Mode, Stream, Options), open_workspace_file(Path, Mode, Stream, Options)).
 :- replace_iso_builtin(close(Stream), close_stream(Stream, [])).
 :- replace_iso_builtin(close(Stream, Options), close_stream(Stream, Options)).
+:- replace_iso_builtin(flush_output(Stream), flush_stream(Stream)).
+:- replace_iso_builtin(flush_output, (current_output(Stream), flush_stream(Stream))).
 
 open_workspace_file(Path, Mode, Stream, Options) :-
 	text_to_string(Path, PathText),
@@ -90,11 +93,28 @@ close_stream(Stream, Options) :-
 	close(Stream, Options),
 	(	unsaved_stream(Handle, _, _, _) -> save_stream(Handle) ; true ).
 
+flush_stream(Stream) :-
+	stream_handle(Stream, Handle),
+	flush_output(Stream),
+	(	unsaved_stream(Handle, Mode, Path, Scratch) -> send_written(Mode, Path, Scratch) ; true ).
+
 save_stream(Handle) :-
 	once(retract(unsaved_stream(Handle, Mode, Path, Scratch))),
-	setup_call_cleanup(open(Scratch, read, In, [encoding(utf8), bom(false)]), read_string(In, _, Text), close(In)),
-	delete_file(Scratch),
-	file_effect(Mode, Path, _{text: Text}, _).
+	call_cleanup(send_written(Mode, Path, Scratch), delete_file(Scratch)).
+
+send_written(_, _, Scratch) :- is_flushed(Scratch), !.
+send_written(Mode, Path, Scratch) :-
+	(	flushed(Scratch, From) -> Operation = append ; From = 0, Operation = Mode ),
+	setup_call_cleanup(
+		open(Scratch, read, In, [encoding(utf8), bom(false)]),
+		( seek(In, From, bof, _), read_string(In, _, Text) ),
+		close(In)),
+	file_effect(Operation, Path, _{text: Text}, _),
+	size_file(Scratch, Bytes),
+	retractall(flushed(Scratch, _)),
+	assertz(flushed(Scratch, Bytes)).
+
+is_flushed(Scratch) :- flushed(Scratch, Bytes), size_file(Scratch, Bytes).
 
 % A stream may have been closed behind close/1, by told/0 say.
 save_open_streams :-
@@ -103,10 +123,23 @@ save_open_streams :-
 			( save_stream(Handle) -> true ; raise("~w could not be written.", [Path]) )
 		)).
 
-% A run that ends well saves what it left open. The failure goes on to the clause that ends the run.
+name_unsaved_streams :-
+	forall(
+		(	unsaved_stream(Handle, _, Path, Scratch),
+			( is_stream(Handle) -> flush_output(Handle) ; true ),
+			\+ is_flushed(Scratch)
+		),
+		(	format_text("~w was still open, so what was last written to it is not saved.", [Path], Text),
+			send(_{type: output, text: Text})
+		)).
+
+% A run that ends well saves what it left open. One that fails does not put half a file in place of a whole one.
+% Either way, this clause then fails into the one that ends the run.
 :- asserta((end_run(Outcome) :-
 	get_dict(kind, Outcome, Kind),
-	memberchk(Kind, [answered, succeeded]),
-	catch(save_open_streams, Error, end_with_error(Error)),
+	(	memberchk(Kind, [answered, succeeded])
+	->	catch(save_open_streams, Error, end_with_error(Error))
+	;	without_gas(name_unsaved_streams)
+	),
 	fail
 )).
