@@ -95,8 +95,8 @@ describe.concurrent("the language", () => {
 		]);
 	});
 
-	test("a BOM, CRLF and a missing final newline change nothing", async () => {
-		const { outcome } = await runProgram('\uFEFFagent_main :-\r\n\tanswer("a\r\nb"). % end');
+	test("a BOM, CRLF, CR and a missing final newline change nothing", async () => {
+		const { outcome } = await runProgram('\uFEFF% start\ragent_main :-\r\n\tanswer("a\r\nb"). % end');
 		expect(outcome).toEqual(answered("a\nb"));
 	});
 });

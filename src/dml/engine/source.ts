@@ -7,7 +7,7 @@ export function cleanSource(file: string, source: string): string {
 	}
 	const text = source
 		.replace(/^\uFEFF/, "")
-		.replaceAll("\r\n", "\n")
+		.replace(/\r\n?/g, "\n")
 		.toWellFormed();
 	return text.endsWith("\n") ? text : `${text}\n`;
 }
