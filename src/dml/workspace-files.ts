@@ -23,10 +23,16 @@ export function readRegularFile(path: string): string {
 
 /** The absolute path of a file that a program may use. Throws if it, or any link on the way, leaves the workspace. */
 export function resolveInWorkspace(cwd: string, written: string, access: "read" | "write"): string {
-	const fromRoot = written.startsWith(cwd + sep) || written === cwd ? written.slice(cwd.length) : written;
-	const parts = fromRoot.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
+	// `{workspace_path}/a.txt` mixes both separators on Windows.
+	const [given, start] = [partsOf(written), partsOf(cwd)];
+	const isFromCwd = isAbsolute(written) && start.every((part, at) => part === given[at]);
+	const parts = isFromCwd ? given.slice(start.length) : given;
 	if (parts.includes("..") || written.includes("\0")) throw new AccessDenied(`${written} may not contain "..".`);
-	const root = realpathSync(cwd);
+	// A colon names another drive there, or a stream of a file, as in `config.json::$DATA`.
+	if (process.platform === "win32" && parts.some((part) => part.includes(":"))) {
+		throw new AccessDenied(`${written} is not a path in the workspace.`);
+	}
+	const root = realpathSync.native(cwd);
 	const path = join(root, ...parts);
 	const real = withLinksResolved(path);
 	if (!real || !isWithin(root, real)) throw new AccessDenied(`${written} leads outside the workspace.`);
@@ -40,9 +46,14 @@ export function resolveInWorkspace(cwd: string, written: string, access: "read" 
 	return path;
 }
 
+function partsOf(path: string): string[] {
+	return path.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
+}
+
 /** Absent for a link that leads nowhere, since writing to it would create its target. */
 function withLinksResolved(path: string): string | undefined {
-	if (existsSync(path)) return realpathSync(path);
+	// Only the native call expands Windows' short names, such as GIT~1.
+	if (existsSync(path)) return realpathSync.native(path);
 	const parent = withLinksResolved(dirname(path));
 	return parent && !isLink(path) ? join(parent, basename(path)) : undefined;
 }

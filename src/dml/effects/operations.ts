@@ -16,7 +16,7 @@ import {
 } from "../operation-names.ts";
 import { readStep } from "../step-request.ts";
 import { resolveInWorkspace } from "../workspace-files.ts";
-import { runCommand } from "./command.ts";
+import { inLoginShell, runCommand } from "./command.ts";
 import type { EffectCall } from "./effect-call.ts";
 
 /** Programs written for deepclause-pi match on this. */
@@ -69,11 +69,11 @@ async function bash(call: EffectCall, { command: given, args = null }: Arguments
 	if (consent === "declined") throw new Error(`The user declined: ${shown}`);
 	if (consent === "stopped") return;
 
+	const invocation = words
+		? { program: command, args: words }
+		: inLoginShell(getShellConfig(shellPathOf(host.pi)), command);
 	host.showActivity(`$ ${shown}`);
-	const program = words ? command : getShellConfig(shellPathOf(host.pi)).shell;
-	const result = await runCommand(program, words ?? ["-lc", command], host.ctx.cwd, signal).finally(() =>
-		host.showActivity(undefined),
-	);
+	const result = await runCommand(invocation, host.ctx.cwd, signal).finally(() => host.showActivity(undefined));
 	await call.settleWork("exec", `pi_bash ${shown}`, {
 		ok: true,
 		value: { command, args: words ?? null, ...result, host: HOST },
