@@ -33,7 +33,8 @@ export function readCalls(request: TaskRequest, reply: AssistantMessage): Readin
 			if (calls.some(toolFor)) return { call, complaint: TASK_COMPLAINTS.finishedEarly };
 			return { call, ends: readFinish(request, call, reply) };
 		} catch (error) {
-			return { call, complaint: errorMessage(error) };
+			// pi gives arguments that were not JSON as none at all.
+			return { call, complaint: call.argumentsError ?? errorMessage(error) };
 		}
 	});
 }
