@@ -65,6 +65,8 @@ class ProgramRun {
 	async start(loaded: Engine | undefined): Promise<void> {
 		const engine = loaded ?? (await this.#reload());
 		if (!engine) return;
+		this.signal.addEventListener("abort", () => engine.close());
+		await this.#markStart();
 		const outcome = await this.#evaluate(engine);
 		await this.#untilEvaluating();
 		if (this.signal.aborted || outcome.kind === "closed") return;
@@ -72,6 +74,14 @@ class ProgramRun {
 		const attempt = this.#attempt;
 		if (outcome.kind === "diverged") this.#host.dispatch({ type: "diverge", attempt, index: outcome.index });
 		else await this.#end(conclude(outcome, this.#program));
+	}
+
+	/** Closing compares protected files with the start, also in a run that never gets to a pi step. */
+	async #markStart(): Promise<void> {
+		const { plan, program, trees } = this.#host.state.execution.context;
+		if (plan.protect.length === 0 || trees.atStart || program.effects.length > 0) return;
+		this.#site.workspace.mark();
+		await this.#site.workspace.marked();
 	}
 
 	/** An answer closes the plan only once its checks pass, and a step may have to be repaired before that. */
@@ -146,7 +156,6 @@ class ProgramRun {
 		const { args, memory, seed, gasLimit, verbose, effects, outputs } = this.#program;
 		const params = { workspace_path: this.#host.ctx.cwd, trace: verbose, gas_limit: gasLimit };
 		this.#engine = engine;
-		this.signal.addEventListener("abort", () => engine.close());
 		return engine.run({
 			args,
 			params,

@@ -78,6 +78,14 @@ describe("a task with tools", () => {
 	});
 });
 
+test("a program with protected files and no pi step is judged from its own start", async () => {
+	const source = (goal) => `% Protect: kept\nagent_main :- ${goal}, answer(ok).`;
+	const options = { flags: "--allow-writes", files: { kept: "" } };
+	expect(await answerOf(source("true"), options)).toBe("ok");
+	const pi = await runSkill(source('write_file("kept", "x")'), options);
+	expect((await pi.until("paused")).error).toContain("Protected files were changed: kept");
+});
+
 describe("a typed output", () => {
 	const source = 'agent_main :- task("Go", Text, integer(N), list(boolean(L)), object(O)), answer([Text, N, L, O.k]).';
 	const good = { Text: 7, N: "3", L: '[true, "false"]', O: { k: 1 } };
