@@ -152,6 +152,14 @@ describe("pi_check and pi_audit", () => {
 		expect(pi.model.requests.filter(isAudit)).toHaveLength(2);
 	});
 
+	test("the closing checks run before the audit, so that it sees what they write", async () => {
+		const body = `${part(1, 'checks: ["echo ran >> log"]')}, ${part(2)}, exec(pi_audit(["It works"]), _)`;
+		const pi = await runJob(programFile(body), [done(), [write("a"), done()], verdict(true)]);
+		await pi.until("done");
+		expect(pi.project.read("log")).toBe("ran\nran\n");
+		expect(pi.model.requests.find(isAudit).text).toContain("+ran\n+ran\n");
+	});
+
 	test("acceptanceCriteria close with an audit, which runs again only on retry", async () => {
 		const plan = commit({ acceptanceCriteria: [criterion("It works", { check: "echo fine" })] });
 		const pi = await planAndRun(plan, [done("Built it"), verdict(false), verdict(null)]);

@@ -1,8 +1,9 @@
 import { Type } from "typebox";
 import { Value } from "typebox/value";
 import { noteResults } from "../../../machines/check-records.ts";
-import { commandsOf, hasPassed, isApproved } from "../../../machines/checks.ts";
+import { commandsOf, demandsOf, hasPassed, isApproved } from "../../../machines/checks.ts";
 import { Criterion, contractOf } from "../../../machines/contract.ts";
+import { union } from "../../../machines/plan.ts";
 import { conclude } from "../../../machines/plan-edits.ts";
 import type { Round } from "../../../machines/schemas.ts";
 import { rateLimitIn } from "../../host/provider-failure.ts";
@@ -32,10 +33,13 @@ export async function audit(call: EffectCall, args: Record<string, Json>): Promi
 	const { host, attempt, signal } = call;
 	const criteria = readCriteria(args.criteria);
 	if (!(await call.untilIdle())) return;
-	const round = await runChecks(call, commandsOf([], criteria));
+	const own = commandsOf([], criteria);
+	const round = await runChecks(call, union(await closingChecks(call), own));
 	if (!round) return;
-	if (!hasPassed(round))
-		return call.settle("audit", "The audit", { ok: false, reason: roundReport(round) }, { round });
+	// A step's check that fails is left to closing, which hands that step back for repair.
+	const judged = { ...round, results: round.results.filter(({ command }) => own.includes(command)) };
+	if (!hasPassed(judged))
+		return call.settle("audit", "The audit", { ok: false, reason: roundReport(judged) }, { round });
 	if (call.lacksModel()) return;
 	const plan = { ...noteResults(host.state.execution.context.plan, round), contract: contractOf(criteria) };
 	const outcome = await askAuditor(call, plan, round.files, signal);
@@ -51,6 +55,20 @@ export async function audit(call: EffectCall, args: Record<string, Json>): Promi
 			? { ok: true as const, value: { approved: true, findings } }
 			: { ok: false as const, reason: lines(...faultsIn(findings)) };
 	call.settle("audit", "The audit", result, { round, audit: { criteria, ...outcome } });
+}
+
+/** Run before the auditor looks, what they write is audited too, and closing need not run them again. */
+async function closingChecks({ host, workspace }: EffectCall): Promise<string[]> {
+	const { stamp } = await workspace.files();
+	const { plan } = host.state.execution.context;
+	// With no stamp, closing runs them all whatever has passed before.
+	if (!stamp) return [];
+	const { commands } = demandsOf(
+		plan,
+		{ type: "program.ended", ending: "answered", text: "", attended: false },
+		stamp,
+	);
+	return commands.filter((command) => isApproved(plan, command));
 }
 
 function readCriteria(given: Json | undefined): Criterion[] {
