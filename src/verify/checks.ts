@@ -58,10 +58,7 @@ async function runDirectly({ pi, ctx }: Host, call: CheckCall, show: (output: st
 			output: `${tail.toString().trimEnd()}\nExit code ${exitCode}`,
 		};
 	} catch (error) {
-		const reason = errorMessage(error).replace(
-			/^timeout:(.*)/,
-			"Stopped at the limit of $1 s (checkTimeoutSeconds).",
-		);
+		const reason = errorMessage(error).replace(/^timeout:.*/, timeLimit(timeout));
 		return { outcome: "could_not_run", output: `${tail.toString().trimEnd()}\n${reason}` };
 	}
 }
@@ -81,8 +78,12 @@ async function runAsModel(
 	// pi drops the exit code when another extension rewrites the result.
 	if (ran && !ran.isError) return { outcome: "pass", output };
 	if (/Command exited with code \d+$/.test(output)) return { outcome: "fail", output };
-	return {
-		outcome: "could_not_run",
-		output: `${output}\nThe user can approve checks with /waymark resume --allow-bash.`,
-	};
+	const advice = output.includes("Command timed out after")
+		? timeLimit(timeout)
+		: "The user can approve checks with /waymark resume --allow-bash.";
+	return { outcome: "could_not_run", output: `${output}\n${advice}` };
+}
+
+function timeLimit(seconds: number): string {
+	return `Stopped at the limit of ${seconds} s (checkTimeoutSeconds).`;
 }

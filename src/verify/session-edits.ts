@@ -1,4 +1,5 @@
 import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { eventsOf } from "../host/journal.ts";
@@ -17,7 +18,8 @@ export function editedPaths(entry: SessionEntry): string[] {
 	if (entry.type !== "message" || entry.message.role !== "assistant") return [];
 	return entry.message.content.flatMap((part) => {
 		const path = part.type === "toolCall" && ["edit", "write"].includes(part.name) ? part.arguments.path : undefined;
-		return typeof path === "string" ? [path] : [];
+		// pi's tools expand a leading `~`.
+		return typeof path === "string" ? [path.replace(/^~(?=[/\\])/, homedir)] : [];
 	});
 }
 

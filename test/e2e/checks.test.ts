@@ -318,3 +318,12 @@ describe("weakened checks", () => {
 		expect((await pi.until("done")).tasks).toMatchObject([{ verified: true }, { verified: true }]);
 	});
 });
+
+test("a model's check that runs out of time names the limit, and asks for no approval", async () => {
+	const pi = await startPi();
+	setting(pi, { checkTimeoutSeconds: 0.2 });
+	pi.model.reply(taskPlan(task("a", { checks: ["sleep 5"] })), taskDone(1), pauseGoal(), "Stuck.");
+	await pi.session.prompt("Go");
+	expect(lastResult(pi, 2).text).toMatch(/could not run[^]*limit of 0.2 s/);
+	expect(lastResult(pi, 2).text).not.toContain("--allow-bash");
+});
