@@ -1,5 +1,5 @@
 export const FINISH_DESCRIPTION =
-	"End the subtask and hand in its outputs. Set success to false only if it cannot be done.";
+	"Hand in the outputs. success is false only if you cannot do it, not if the answer is no.";
 
 export const FINISH_REMINDER = "Plain text is not read. Call finish, with the result in outputs.";
 
