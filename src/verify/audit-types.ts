@@ -59,6 +59,8 @@ export interface AuditSetup extends SideCallHost {
 	readonly candidates: readonly Candidate[];
 	/** Silence from the model, silence inside a tool, and the total for all candidates. */
 	readonly limitsMs: { readonly idle: number; readonly toolIdle: number; readonly total: number };
+	/** pi's own `images` setting, which it applies only to its own conversation. */
+	readonly images?: { readonly autoResize?: boolean; readonly blockImages?: boolean } | undefined;
 	/** What a check gave on these files. */
 	resultOf(command: string): CheckResult | undefined;
 	/** A few words for the widget. */

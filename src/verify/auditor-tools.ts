@@ -26,11 +26,16 @@ const Entry = Type.Object(
 const VerdictCall = Type.Object({ criteria: Type.Array(Entry) }, CLOSED);
 
 export function inspectionTools(setup: AuditSetup, brief: AuditBrief, room: number): AgentTool[] {
-	const fileTools = createReadOnlyTools(setup.cwd).map(
+	const { autoResize = true, blockImages = false } = setup.images ?? {};
+	const fileTools = createReadOnlyTools(setup.cwd, { read: { autoResizeImages: autoResize } }).map(
 		(tool): AgentTool => ({
 			...tool,
-			execute: (id, args, signal) =>
-				within(setup.limitsMs.toolIdle, signal, (limited) => tool.execute(id, args, limited)),
+			execute: async (id, args, signal) => {
+				const result = await within(setup.limitsMs.toolIdle, signal, (limited) => tool.execute(id, args, limited));
+				if (blockImages && result.content.some(({ type }) => type === "image"))
+					throw new Error(auditErrors.noImages);
+				return result;
+			},
 		}),
 	);
 	const hasChecks = brief.criteria.some(({ check }) => check);

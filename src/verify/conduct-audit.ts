@@ -46,6 +46,7 @@ export async function askAuditor(
 			cwd: host.ctx.cwd,
 			candidates: provenFirst(auditors(host, scope).usable, latestAudit(plan)?.model),
 			limitsMs: LIMITS_MS[scope],
+			images: host.pi.getSettings().images,
 			onActivity: (text) => host.showActivity(text),
 			resultOf: (command) => knownCheck(plan, command),
 		};

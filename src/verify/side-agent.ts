@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { Agent, type AgentEvent, type AgentTool, type AgentTurnContext } from "@earendil-works/pi-agent-core";
-import type { AssistantMessage, Tool, ToolCall } from "@earendil-works/pi-ai";
+import { type AssistantMessage, cleanupSessionResources, type Tool, type ToolCall } from "@earendil-works/pi-ai";
 import { lastCall, verdictReminder } from "../prompts/audit.ts";
 import { errorMessage, headline } from "../text.ts";
 import type { Candidate, SideCallHost } from "./audit-types.ts";
@@ -38,6 +38,8 @@ export async function runSideAgent<Verdict extends object>(
 	if (signal.aborted) return { failure: errorMessage(signal.reason), notes: "" };
 	const { promise: outcome, resolve } = Promise.withResolvers<SideOutcome<Verdict>>();
 	const { verdictTool } = job;
+	// Providers route a conversation to its cache by this.
+	const sessionId = randomUUID();
 	const notes: string[] = [];
 	let silence: NodeJS.Timeout | undefined;
 	// A whole verdict in a response that is still open, which a late socket error must not lose.
@@ -58,8 +60,7 @@ export async function runSideAgent<Verdict extends object>(
 			signal.throwIfAborted();
 			return host.registry.streamSimple(model, context, options);
 		},
-		// Providers route a conversation to its cache by this.
-		sessionId: randomUUID(),
+		sessionId,
 		toolExecution: "sequential",
 		finishTurn: (turn) => {
 			if (!isOver) steer(turn);
@@ -114,10 +115,14 @@ export async function runSideAgent<Verdict extends object>(
 
 	signal.addEventListener("abort", onAbort);
 	agent.subscribe(observe);
-	agent.prompt(job.prompt).then(
-		() => fail(agent.state.errorMessage ?? "stopped without a verdict"),
-		(error: unknown) => fail(errorMessage(error)),
-	);
+	agent
+		.prompt(job.prompt)
+		// A provider can keep a socket open for the session, and with it a pi that has nothing left to do.
+		.finally(() => cleanupSessionResources(sessionId))
+		.then(
+			() => fail(agent.state.errorMessage ?? "stopped without a verdict"),
+			(error: unknown) => fail(errorMessage(error)),
+		);
 	return outcome;
 }
 

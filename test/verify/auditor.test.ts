@@ -1,13 +1,17 @@
 import { getEventListeners } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
 	createAssistantMessageEventStream,
 	fauxAssistantMessage,
 	fauxToolCall,
 	InMemoryCredentialStore,
+	registerSessionResourceCleanup,
 } from "@earendil-works/pi-ai";
 import { ModelRegistry, ModelRuntime } from "@earendil-works/pi-coding-agent";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { runAudit } from "../../src/verify/auditor.ts";
 import { reviewProposal } from "../../src/verify/reviewer.ts";
 import { scriptedProvider } from "../support/faux-provider.ts";
@@ -234,5 +238,29 @@ describe("the proposal review", () => {
 		const { model, review } = await scene();
 		model.reply(HANG);
 		expect(await review({ idleMs: 50 })).toEqual({ failure: "scripted/scripted-model: silent for 0.05 s" });
+	});
+});
+
+describe("pi's own housekeeping", () => {
+	test("frees what providers keep for the audit's session, and for no other", async () => {
+		const freed = vi.fn();
+		onTestFinished(registerSessionResourceCleanup(freed));
+		const { model, setup, audit } = await scene();
+		const requests = vi.spyOn(setup.registry, "streamSimple");
+		model.reply(verdict(true));
+		await audit();
+		await expect.poll(() => freed.mock.calls).toContainEqual([requests.mock.calls[0][2].sessionId]);
+		expect(freed.mock.calls.flat()).not.toContain(undefined);
+	});
+
+	test.for([true, false])("keeps to blockImages: %s", async (blockImages) => {
+		const cwd = mkdtempSync(join(tmpdir(), "auditor-"));
+		onTestFinished(() => rmSync(cwd, { recursive: true }));
+		writeFileSync(join(cwd, "dot.gif"), "R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", "base64");
+		const { model, setup, audit } = await scene({ cwd, images: { blockImages, autoResize: false } });
+		const requests = vi.spyOn(setup.registry, "streamSimple");
+		model.reply(call("read", { path: "dot.gif" }), verdict(true));
+		await audit();
+		expect(JSON.stringify(requests.mock.calls[1][1]).includes('"type":"image"')).toBe(!blockImages);
 	});
 });
