@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { KILL_AFTER } from "../support/child.ts";
 import { childScene } from "../support/child-scene.ts";
-import { commit, DEFAULT_TOOLS, done, partOf, step } from "../support/plans.ts";
+import { commit, DEFAULT_TOOLS, done, part, partOf, programFile, step } from "../support/plans.ts";
 import { call, HANG } from "../support/script.ts";
 
 const steps = [
@@ -79,4 +79,29 @@ test("a session whose first input was /dc-run survives a kill before any request
 	expect(JSON.parse((await print("/waymark status --json")).stdout)).toMatchObject({ pauseReason: "interrupted" });
 	expect(await print("/waymark resume")).toMatchObject({ code: 0, stdout: "r1\n" });
 	expect(model.requests[2].last).toContain("was interrupted");
+});
+
+test("a kill gives a step no fresh attempts, and takes nothing off the bill", async () => {
+	const { model, start } = await childScene(programFile(part(1, 'checks: ["false"]')));
+	const json = (prompt) => start(["-c", "--mode", "json", prompt]);
+	model.reply(done(), done(), HANG, done());
+	const killed = json("/dc-run job --yes");
+	await expect.poll(() => model.requests).toHaveLength(3);
+	killed.child.kill("SIGKILL");
+
+	const runs = [await killed.done, await json("/waymark resume").done];
+	const messages = runs
+		.flatMap(({ stdout }) => stdout.split("\n").slice(0, -1))
+		.map((line) => JSON.parse(line))
+		.flatMap(({ type, message }) => (type === "message_end" ? [message] : []));
+	const billed = messages.flatMap(({ role, usage }) => (role === "assistant" ? [usage.cost.total] : []));
+	expect([runs[1].code, model.requests.length]).toEqual([1, 4]);
+	expect(billed.filter((cost) => cost > 0)).toHaveLength(3);
+	expect(messages.at(-1).details).toMatchObject({
+		tasks: [{ status: "failed" }],
+		cost: expect.closeTo(
+			billed.reduce((sum, cost) => sum + cost),
+			10,
+		),
+	});
 });
