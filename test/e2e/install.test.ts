@@ -1,5 +1,6 @@
-import { globSync, readFileSync } from "node:fs";
-import { join, sep } from "node:path";
+import { execFileSync } from "node:child_process";
+import { globSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { basename, join, sep } from "node:path";
 import { expect, test } from "vitest";
 import { childScene } from "../support/child-scene.ts";
 import { write } from "../support/goals.ts";
@@ -8,15 +9,25 @@ import { commit, done, step } from "../support/plans.ts";
 
 // With a cold npm cache, the dependencies have to be downloaded.
 const SLOW = { timeout: 180_000 };
-const FILES = { "check.sh": "test -f made.txt" };
+const FILES = { "check.sh": "test -f made.txt && ! command -v pi" };
 
 const filesUnder = (root, pattern) => globSync(pattern, { cwd: root }).map((path) => path.replaceAll(sep, "/"));
+
+/** A PATH with these programs alone. The one that tests inherit leads to this checkout's pi. */
+function pathWith({ home }, ...programs) {
+	const folder = join(home, "bin");
+	mkdirSync(folder);
+	for (const name of programs) {
+		symlinkSync(execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim(), join(folder, name));
+	}
+	return folder;
+}
 
 /** Returns a function that gives its prompts to one pi, which knows Waymark only by the install. */
 async function installed({ project, start }, source) {
 	const settings = await install(project, source);
 	// jiti caches by path, and these paths never come again.
-	const options = { bare: true, settings, env: { TMPDIR: project.home } };
+	const options = { bare: true, settings, env: { TMPDIR: project.home, PATH: pathWith(project, "sh", "git") } };
 	return (prompts, extensions = []) => start(["-p", ...prompts], { ...options, extensions }).done;
 }
 
@@ -38,6 +49,8 @@ test("a tarball holds only the code and the manual, plans and runs, and every mo
 	const code = filesUnder(CHECKOUT, "{src,machines}/**/*.{ts,mjs,pl,dml,md}");
 	const manual = filesUnder(CHECKOUT, "docs/**/*.*");
 	expect(files.toSorted()).toEqual(["LICENSE", "README.md", "package.json", ...code, ...manual].toSorted());
+
+	expect(readFileSync(join(CHECKOUT, "README.md"), "utf8")).toContain(`npm:pi-waymark@file:$PWD/${basename(tarball)}`);
 
 	const print = await installed(scene, `npm:pi-waymark@file:${tarball}`);
 	// Most modules load on first use, where an import that only a checkout resolves would go unseen.
