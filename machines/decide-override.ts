@@ -1,5 +1,4 @@
 import { acceptRound, tasksAtFault } from "./check-records.ts";
-import { claimedTask } from "./checks.ts";
 import { recordedClaim } from "./decide-late.ts";
 import type { Event } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
@@ -56,12 +55,17 @@ export function verdictInTheWay(state: State): "checks" | "audit" | undefined {
 	const isStuck = state.execution.matches({ paused: "stuck" }) || canReopen(state);
 	if (isStuck && hasLostWork(context)) return undefined;
 	if (isStuck && failedStep(context.program)?.effect.kind === "audit") return "audit";
-	const task = isStuck ? stuckTask(context) : taskById(context.plan, claimedTask(context.claim) ?? 0);
-	const isGone = isStuck
-		? task?.status !== "failed" || task.isRolledBack
-		: isSettled(task) || task?.status === "blocked";
-	if (context.failedRound && !isGone) return "checks";
+	const task = stuckTask(context);
+	const isStillThere = isStuck ? task?.status === "failed" && !task.isRolledBack : canTakeClaim(context);
+	if (context.failedRound && isStillThere) return "checks";
 	return isHeldByAudit(state) ? "audit" : undefined;
+}
+
+/** The plan may have moved on since the claim: its task is settled, blocked or waiting, or its program is past it. */
+function canTakeClaim(context: Execution): boolean {
+	const { plan, claim } = context;
+	if (claim?.type === "task.updated") return !whyIllegal(plan, claim);
+	return claim?.type !== "task.reported" || awaitedTask(context)?.id === claim.task;
 }
 
 function retry(state: State, edit: Edit | undefined, resumed: Event): Event[] {
@@ -89,7 +93,6 @@ function acceptedClaim(context: Execution, files: Files): Event[] {
 	const { plan, failedRound } = acceptRound(context, files.tree);
 	if (!claim || failedRound) return [];
 	const closes = claim.type === "plan.completed" && before?.files.fingerprint === files.fingerprint;
-	if (claim.type === "task.updated" && whyIllegal(plan, claim)) return [];
 	return "task" in claim || closes ? recordedClaim(plan, claim, files) : [];
 }
 
