@@ -35,7 +35,7 @@ export function recordRound(context: Execution, round: Round): Execution {
 
 /** The tasks whose own checks or deliverables failed in the round. */
 export function tasksAtFault({ plan, claim }: Execution, { results, missing }: Round): Task[] {
-	const failed = new Set(results.flatMap(({ command, outcome }) => (outcome === "pass" ? [] : command)));
+	const failed = new Set(results.filter(({ outcome }) => outcome !== "pass").map(({ command }) => command));
 	const claimed = taskById(plan, claimedTask(claim) ?? 0);
 	return (claimed ? [claimed] : standingTasks(plan)).filter(
 		(task) =>

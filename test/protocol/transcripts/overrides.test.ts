@@ -1,0 +1,90 @@
+import { verdictInTheWay } from "../../../machines/decide-override.ts";
+import { finishTask, requestAudit, update, verdict } from "../graph/inputs.ts";
+import {
+	accept,
+	become,
+	CANCEL,
+	CLOSE_PHASE,
+	ESCAPE,
+	found,
+	foundAtLast,
+	job,
+	jobs,
+	PAUSE,
+	phasePlan,
+	RETRY,
+	skip,
+} from "./rounds.ts";
+import { transcript } from "./transcript.ts";
+
+const CLAIM = finishTask({ id: 1 });
+const FAILS = found({ unit: "fail" });
+const NO_CHECKPOINTS = { fingerprint: "f1" };
+const PROTECTED = phasePlan([job("A", "unit")], { protect: ["*.lock"] });
+const CHANGED = { changedProtected: ["a.lock"] };
+const AUDITING = [...phasePlan([job("A")]), CLAIM, CLOSE_PHASE, requestAudit()];
+const judged = (outcome) => (session) => verdict(session, outcome, "f1");
+
+transcript("retry, accept and skip need a plan that is open and not running", (t) => {
+	t.either(RETRY, accept(), skip(1));
+	t.given(jobs(job("A"))).either(RETRY);
+	t.given(PAUSE).either(accept(), RETRY);
+	t.given(CANCEL).either(RETRY);
+});
+
+transcript("accepting a failed check finishes its task, and waives only that check", (t) => {
+	t.given(jobs(job("A", "lint", "unit"), job("B", "unit")), CLAIM, foundAtLast({ lint: "pass", unit: "fail" }));
+	t.when(accept());
+});
+
+transcript("a change to protected files is accepted first, and a failure only then", (t) => {
+	t.given(...PROTECTED, CLAIM, found({ unit: "fail" }, CHANGED)).when(accept());
+	t.given(PAUSE).note("in the way", verdictInTheWay);
+});
+
+transcript("with no checkpoint, accepting a change to protected files ends their protection", (t) => {
+	t.given(...PROTECTED, CLAIM, found({ unit: "pass" }, CHANGED)).when(accept(NO_CHECKPOINTS));
+});
+
+transcript("a failure cannot be accepted once its task is blocked or skipped", (t) => {
+	t.given(jobs(job("A", "unit")), CLAIM, FAILS);
+	t.aside().given(become(1, "blocked"), PAUSE).note("blocked", verdictInTheWay);
+	t.given(PAUSE, skip(1), PAUSE).note("skipped", verdictInTheWay);
+});
+
+transcript("a failure cannot be accepted while its task waits for another", (t) => {
+	t.given(jobs(job("A", "unit"), job("B")), CLAIM, FAILS, update({ target: "task", id: 1, addBlockedBy: [2] }));
+	t.given(PAUSE).when(accept());
+});
+
+transcript("an audit that did not approve can be overruled, or run again", (t) => {
+	t.given(...AUDITING);
+	t.aside().given(judged("failed")).note("no verdict", verdictInTheWay);
+	t.given(judged("rejected"), PAUSE).either(accept(), RETRY);
+});
+
+transcript("an audit is not in the way before its verdict, once it approves, or while repairs are open", (t) => {
+	t.given(...AUDITING);
+	t.aside().given(PAUSE).note("interrupted", verdictInTheWay);
+	t.aside()
+		.given(judged("approved"), PAUSE)
+		.note("approved", verdictInTheWay)
+		.stored({ type: "audit.accepted", fingerprint: "f1" }, { type: "audit.reopened" });
+	t.given(judged("rejected")).note("running", verdictInTheWay);
+	t.given({ type: "addTask", task: job("Mend") }, PAUSE).note("under repair", verdictInTheWay);
+});
+
+transcript("accepting the checks before an audit leaves the audit to be asked for again", (t) => {
+	const acceptanceCriteria = [{ criterion: "It works.", evidence: "Try it.", check: "unit" }];
+	t.given(...phasePlan([job("A")], { acceptanceCriteria }), CLAIM, CLOSE_PHASE, requestAudit());
+	t.given(foundAtLast({ unit: "fail" })).when(accept());
+});
+
+transcript("any open task of a graph can be skipped, whether the plan is paused or silent", (t) => {
+	t.given(jobs(job("A"), job("B")), CLAIM);
+	t.aside().given(ESCAPE).when(skip(2));
+	t.given(PAUSE).either(skip(1), skip(3));
+	t.stored({ type: "task.skipped", task: 1, attempt: "a", grants: [] }, { type: "checks.accepted" });
+	t.stored({ type: "task.reopened", task: 1 });
+	t.given(skip(2), PAUSE).either(skip(2));
+});
