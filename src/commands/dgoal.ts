@@ -9,9 +9,9 @@ import { AUDIT_SETTINGS, confirmProjectSettings, setting, WAYMARK_SETTINGS } fro
 import { lines } from "../text.ts";
 import { auditors } from "../verify/candidates.ts";
 import { parseRequest } from "./arguments.ts";
-import { waymark } from "./control.ts";
 import { type Reply, refuseIf, STARTED, startForUser, whyPiIsBusy } from "./handler.ts";
 import { COMMANDS } from "./usage.ts";
+import { waymark } from "./waymark.ts";
 
 const SHARED_VERBS = new Map(
 	Object.entries({ status: "status", pause: "pause", resume: "resume", clear: "cancel" }).flatMap(([word, verb]) => [

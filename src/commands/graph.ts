@@ -7,9 +7,9 @@ import { readWorkspaceFile } from "../dml/workspace-files.ts";
 import { GRAPH_ENTRY } from "../host/entry-types.ts";
 import type { Services } from "../host/services.ts";
 import { headline } from "../text.ts";
-import { chartOf } from "../ui/graph-chart.ts";
-import { toMermaid } from "../ui/graph-mermaid.ts";
-import { graphOfOutline, graphOfRun, type PlanGraph } from "../ui/graph-plan.ts";
+import { chartOf } from "../ui/graph/chart.ts";
+import { toMermaid } from "../ui/graph/mermaid.ts";
+import { graphOfOutline, graphOfRun, type PlanGraph } from "../ui/graph/plan.ts";
 import { fenced } from "../ui/markdown.ts";
 import { type Reply, refuseIf } from "./handler.ts";
 
@@ -21,7 +21,7 @@ export async function graph({ host }: Services, plan: string | undefined): Promi
 			`${headline(shown.title, 80)} has no steps to draw: no pi step, and no task after a line such as output("Step 1/2: …").`,
 	);
 	if (mode !== "tui") return { kind: "text", text: fenced(toMermaid(chartOf(shown, true)), "mermaid") };
-	const { drawGraph } = await import("../ui/graph-drawings.ts");
+	const { drawGraph } = await import("../ui/graph/drawings.ts");
 	host.pi.appendEntry(GRAPH_ENTRY, drawGraph(shown));
 	return { kind: "announced", text: "" };
 }

@@ -5,10 +5,10 @@ import { union } from "../../machines/plan.ts";
 import { isJournalEntry, REPORT_ENTRY } from "../host/entry-types.ts";
 import type { Services } from "../host/services.ts";
 import { Pen } from "../ui/markdown.ts";
-import { type ReportFacts, writeReport } from "../ui/report.ts";
-import { saveReport } from "../ui/report-file.ts";
-import { readHistory } from "../ui/report-history.ts";
-import { pathConcealer } from "../ui/report-paths.ts";
+import { saveReport } from "../ui/report/file.ts";
+import { readHistory } from "../ui/report/history.ts";
+import { pathConcealer } from "../ui/report/paths.ts";
+import { type ReportFacts, writeReport } from "../ui/report/report.ts";
 import { findTampering } from "../verify/tampering.ts";
 import { type Reply, refuseIf } from "./handler.ts";
 

@@ -10,10 +10,10 @@ const HANDLERS: Record<CommandName, () => Promise<Handler>> = {
 	"dc-run": async () => (await import("./dc-run.ts")).dcRun,
 	"dc-list": async () => (await import("./library.ts")).dcList,
 	"dc-tool": async () => (await import("./dc-tool.ts")).dcTool,
-	"dc-cancel": async () => (await import("./control.ts")).cancel,
+	"dc-cancel": async () => (await import("./waymark.ts")).cancel,
 	dgoal: async () => (await import("./dgoal.ts")).dgoal,
 	prewalk: async () => (await import("./prewalk.ts")).prewalk,
-	waymark: async () => (await import("./control.ts")).waymark,
+	waymark: async () => (await import("./waymark.ts")).waymark,
 };
 
 /** Commands begin in the order typed, or a cancel could overtake a run that is slower to load. */

@@ -1,6 +1,6 @@
 import type { Services } from "../host/services.ts";
-import { runApproval } from "./approval-flow.ts";
-import { goalApproval } from "./goal-approval.ts";
+import { runApproval } from "./dialogs/approval-flow.ts";
+import { goalApproval } from "./dialogs/goal-approval.ts";
 
 /** Shows the pending draft. Opening a session or a branch only ever asks, whatever `--yes` was given back then. */
 export async function askApproval(services: Services, occasion: "drafted" | "opened"): Promise<void> {
@@ -11,7 +11,7 @@ export async function askApproval(services: Services, occasion: "drafted" | "ope
 	if (!(await host.untilIdle(signal))) return;
 	const { draft, proposal, grants } = host.state.planning.context;
 	const approval = draft
-		? (await import("./draft-approval.ts")).draftApproval(services, draft, signal)
+		? (await import("./dialogs/draft-approval.ts")).draftApproval(services, draft, signal)
 		: proposal && goalApproval(services, proposal, signal);
 	if (approval && !signal.aborted)
 		await runApproval(host, approval, occasion === "drafted" && grants.includes("yes"), signal);

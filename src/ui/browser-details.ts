@@ -5,8 +5,8 @@ import { listIds, rootBlockers, unlockedBy, unmetDependencies } from "../../mach
 import { type Auditable, currentPhase, type Plan, type Task, taskById } from "../../machines/plan.ts";
 import { currentPause, type State } from "../../machines/state.ts";
 import { describeFrontier } from "./browser-overview.ts";
+import { itemLine, TONES } from "./paint.ts";
 import { brief, describeMove, describeVerdict, type Item, type PhaseItem, type StepItem, tally } from "./plan-text.ts";
-import { itemLine, TONES } from "./widget-paint.ts";
 
 /** Raw text of any length. It is made safe and wrapped only as far as the user scrolls. */
 export interface Paragraph {

@@ -2,9 +2,9 @@ import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { plainText } from "../text.ts";
 import { detailsOf, type Paragraph } from "./browser-details.ts";
 import { overview } from "./browser-overview.ts";
+import { heading, itemLine, type Line, type Size, windowStart } from "./paint.ts";
 import { brief, type Item, type Outline, outlineOf } from "./plan-text.ts";
-import { heading, itemLine, type Line, type Size, windowStart } from "./widget-paint.ts";
-import type { Scene } from "./widget-scene.ts";
+import type { Scene } from "./scene.ts";
 
 /** A line of text, or as much of one as is cheap to wrap. */
 const PIECE = /[^\n]{1,4000}\n?|\n/gu;

@@ -1,9 +1,9 @@
 import { frontier, listIds } from "../../machines/graph.ts";
 import { currentPause, type State } from "../../machines/state.ts";
 import { oneLine } from "../text.ts";
+import { type Line, type Size, wrap } from "./paint.ts";
 import { brief, describeLastAudit, describeMove } from "./plan-text.ts";
-import { type Line, type Size, wrap } from "./widget-paint.ts";
-import type { Scene } from "./widget-scene.ts";
+import type { Scene } from "./scene.ts";
 
 /** What stands above the list. The parts share the rows; the plan's details have the texts in full. */
 export function overview({ state, activity }: Scene, size: Size): Line[] {

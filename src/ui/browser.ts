@@ -3,10 +3,10 @@ import { type Component, matchesKey, type TUI } from "@earendil-works/pi-tui";
 import { isAboutPlanning } from "../../machines/state.ts";
 import type { Host } from "../host/host.ts";
 import { browserPage, moveBy, type Page, type Place } from "./browser-lines.ts";
+import { paint } from "./paint.ts";
 import { outlineOf } from "./plan-text.ts";
+import { follow, quietly, type Scene, sceneReader } from "./scene.ts";
 import { coverWidget } from "./widget.ts";
-import { paint } from "./widget-paint.ts";
-import { follow, quietly, type Scene, sceneReader } from "./widget-scene.ts";
 
 /** Two rules and the keys, then pi's footer and status line. */
 const ROWS_AROUND = 10;

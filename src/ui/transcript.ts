@@ -5,7 +5,7 @@ import type { Status } from "../../machines/status.ts";
 import { GRAPH_ENTRY, JOURNAL_ENTRY, REPORT_ENTRY, RESULT_MESSAGE } from "../host/entry-types.ts";
 import { shownPart } from "../prompts/frame.ts";
 import { plainText } from "../text.ts";
-import { type GraphEntry, graphView } from "./graph-view.ts";
+import { type GraphEntry, graphView } from "./graph/view.ts";
 
 const MAX_COLLAPSED_LINES = 20;
 

@@ -3,6 +3,7 @@ import { describeFaults } from "../../machines/checks.ts";
 import { currentPhase } from "../../machines/plan.ts";
 import { rejectionsInARow } from "../../machines/plan-edits.ts";
 import type { State } from "../../machines/state.ts";
+import { heading, itemLine, type Line, type Size, windowStart, wrap } from "./paint.ts";
 import {
 	brief,
 	describeMove,
@@ -14,9 +15,8 @@ import {
 	type PhaseItem,
 	scopeName,
 } from "./plan-text.ts";
+import type { Scene } from "./scene.ts";
 import { describeOutage, planName } from "./standing.ts";
-import { heading, itemLine, type Line, type Size, windowStart, wrap } from "./widget-paint.ts";
-import type { Scene } from "./widget-scene.ts";
 
 const COLLAPSED_ROWS = 10;
 const COLLAPSED_LIST_ROWS = 6;

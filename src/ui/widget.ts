@@ -4,9 +4,9 @@ import { isOpen, type State } from "../../machines/state.ts";
 import { lifecycle } from "../../machines/status.ts";
 import type { Host } from "../host/host.ts";
 import { oneLine } from "../text.ts";
+import { paint } from "./paint.ts";
+import { follow, quietly, type Scene, sceneReader } from "./scene.ts";
 import { widgetLines } from "./widget-lines.ts";
-import { paint } from "./widget-paint.ts";
-import { follow, quietly, type Scene, sceneReader } from "./widget-scene.ts";
 
 const KEY = "waymark";
 const COMPLETION_MS = 10_000;

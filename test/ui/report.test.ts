@@ -5,9 +5,9 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { oneLine } from "../../src/text.ts";
 import { Pen } from "../../src/ui/markdown.ts";
-import { writeReport } from "../../src/ui/report.ts";
-import { readHistory } from "../../src/ui/report-history.ts";
-import { pathConcealer } from "../../src/ui/report-paths.ts";
+import { readHistory } from "../../src/ui/report/history.ts";
+import { pathConcealer } from "../../src/ui/report/paths.ts";
+import { writeReport } from "../../src/ui/report/report.ts";
 import * as graph from "../protocol/graph/inputs.ts";
 import { Session } from "../protocol/session.ts";
 

@@ -1,13 +1,13 @@
-import { tasksAtFault } from "../../machines/check-records.ts";
-import type { Event } from "../../machines/events.ts";
-import type { Execution } from "../../machines/execution-context.ts";
-import { currentPhase, taskById } from "../../machines/plan.ts";
-import { latestAudit } from "../../machines/plan-edits.ts";
-import { failedStep } from "../../machines/program.ts";
-import type { Restore } from "../../machines/schemas.ts";
-import type { Pen } from "./markdown.ts";
-import { scopeName } from "./plan-text.ts";
-import type { Decision } from "./report-history.ts";
+import { tasksAtFault } from "../../../machines/check-records.ts";
+import type { Event } from "../../../machines/events.ts";
+import type { Execution } from "../../../machines/execution-context.ts";
+import { currentPhase, taskById } from "../../../machines/plan.ts";
+import { latestAudit } from "../../../machines/plan-edits.ts";
+import { failedStep } from "../../../machines/program.ts";
+import type { Restore } from "../../../machines/schemas.ts";
+import type { Pen } from "../markdown.ts";
+import { scopeName } from "../plan-text.ts";
+import type { Decision } from "./history.ts";
 
 const MAX_NAMED = 5;
 const SUBJECT_LENGTH = 100;

@@ -1,9 +1,9 @@
 import { render } from "lovely-mermaid";
-import { headline } from "../text.ts";
-import { chartOf, foldedChartOf } from "./graph-chart.ts";
-import { type Chart, toMermaid } from "./graph-mermaid.ts";
-import type { PlanGraph } from "./graph-plan.ts";
-import type { Drawing, GraphEntry } from "./graph-view.ts";
+import { headline } from "../../text.ts";
+import { chartOf, foldedChartOf } from "./chart.ts";
+import { type Chart, toMermaid } from "./mermaid.ts";
+import type { PlanGraph } from "./plan.ts";
+import type { Drawing, GraphEntry } from "./view.ts";
 
 const MAX_COLUMNS = 240;
 const MAX_ROWS = 200;

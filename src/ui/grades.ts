@@ -1,13 +1,14 @@
-import { type Assurance, assurance } from "../../machines/checks.ts";
-import type { Plan, TaskStatus } from "../../machines/plan.ts";
+import { type Assurance, assurance, knownCheck } from "../../machines/checks.ts";
+import { standingVerdict } from "../../machines/graph.ts";
+import type { Auditable, KnownCheck, Plan, TaskStatus } from "../../machines/plan.ts";
 import type { StepProgress } from "../../machines/progress.ts";
 import { ASSURANCE_WORDS, STATUS_MARKS } from "./format.ts";
 
 /** A task's status, with "done" told apart by how far it can be trusted. */
-export type Standing = Assurance | Exclude<TaskStatus, "done"> | "rolled_back";
+export type Grade = Assurance | Exclude<TaskStatus, "done"> | "rolled_back";
 
 /** Most trusted first. Only the first two earn a tick. */
-export const STANDINGS: Record<Standing, { readonly mark: string; readonly words: string; readonly means?: string }> = {
+export const GRADES: Record<Grade, { readonly mark: string; readonly words: string; readonly means?: string }> = {
 	verified: {
 		mark: STATUS_MARKS.done,
 		words: ASSURANCE_WORDS.verified,
@@ -46,21 +47,40 @@ export const STANDINGS: Record<Standing, { readonly mark: string; readonly words
 	pending: { mark: STATUS_MARKS.pending, words: "pending" },
 };
 
-export function standingOf(plan: Plan, { status, task }: StepProgress): Standing {
+export function gradeOf(plan: Plan, { status, task }: StepProgress): Grade {
 	if (task?.isRolledBack) return "rolled_back";
 	return status === "done" ? ((task && assurance(plan, task)) ?? "claimed") : status;
 }
 
 /** Those that occur, most trusted first, each with its items. */
-export function byStanding<Item extends { readonly standing: Standing }>(items: readonly Item[]): [Standing, Item[]][] {
-	const order = Object.keys(STANDINGS);
-	const groups = Map.groupBy(items, ({ standing }) => standing);
+export function byGrade<Item extends { readonly grade: Grade }>(items: readonly Item[]): [Grade, Item[]][] {
+	const order = Object.keys(GRADES);
+	const groups = Map.groupBy(items, ({ grade }) => grade);
 	return [...groups].sort(([left], [right]) => order.indexOf(left) - order.indexOf(right));
 }
 
 /** Such as `3 verified; 1 skipped`. */
-export function countStandings(items: readonly { readonly standing: Standing }[]): string {
-	return byStanding(items)
-		.map(([standing, { length }]) => `${length} ${STANDINGS[standing].words}`)
+export function countGrades(items: readonly { readonly grade: Grade }[]): string {
+	return byGrade(items)
+		.map(([grade, { length }]) => `${length} ${GRADES[grade].words}`)
 		.join("; ");
+}
+
+const OUTCOMES: Record<KnownCheck["outcome"] | "not_run", { readonly mark: string; readonly words: string }> = {
+	pass: { mark: STATUS_MARKS.done, words: "passed" },
+	fail: { mark: STATUS_MARKS.failed, words: "failed" },
+	could_not_run: { mark: STATUS_MARKS.failed, words: "could not run" },
+	not_run: { mark: STATUS_MARKS.pending, words: "not run" },
+};
+
+export function checkOutcome(plan: Plan, command: string): { readonly mark: string; readonly words: string } {
+	return OUTCOMES[knownCheck(plan, command)?.outcome ?? "not_run"];
+}
+
+export function auditOutcome(scope: Auditable): string {
+	const { audit } = scope;
+	if (!audit) return "not run";
+	if (audit.result !== "approved") return audit.result === "rejected" ? "rejected" : "no verdict";
+	if (audit.acceptedByUser) return "overruled by the user";
+	return standingVerdict(scope) ? "approved" : "approved, but the plan has changed since";
 }

@@ -1,11 +1,11 @@
-import { commandsOf } from "../../machines/checks.ts";
-import type { Criterion, GoalProposal } from "../../machines/contract.ts";
-import { proposedChecks } from "../../machines/decide-planning.ts";
-import type { Services } from "../host/services.ts";
-import { lines, oneLine } from "../text.ts";
+import { commandsOf } from "../../../machines/checks.ts";
+import type { Criterion, GoalProposal } from "../../../machines/contract.ts";
+import { proposedChecks } from "../../../machines/decide-planning.ts";
+import type { Services } from "../../host/services.ts";
+import { lines, oneLine } from "../../text.ts";
+import { CHECKS_NOTE, formatCheck, formatProtect } from "../format.ts";
+import { fitDialog } from "../preview.ts";
 import type { Approval } from "./approval-flow.ts";
-import { CHECKS_NOTE, formatCheck, formatProtect } from "./format.ts";
-import { fitDialog } from "./preview.ts";
 
 const KIND_NAMES = { phase: "Phase Plan", goal: "Goal Plan" };
 

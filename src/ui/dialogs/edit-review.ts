@@ -1,8 +1,8 @@
-import type { Edit } from "../../machines/inputs.ts";
-import type { Grants } from "../../machines/schemas.ts";
-import type { Host } from "../host/host.ts";
-import { lines, plainText } from "../text.ts";
-import { fitDialog } from "./preview.ts";
+import type { Edit } from "../../../machines/inputs.ts";
+import type { Grants } from "../../../machines/schemas.ts";
+import type { Host } from "../../host/host.ts";
+import { lines, plainText } from "../../text.ts";
+import { fitDialog } from "../preview.ts";
 
 const USE_EDITED = "Go on with the edited plan";
 const USE_RUNNING = "Go on with the plan as it was";
@@ -14,7 +14,7 @@ export async function reviewEdit(host: Host, grants: Grants, verb: string): Prom
 	const { plan, program } = host.state.execution.context;
 	if (plan.kind !== "program") return undefined;
 	const signal = host.momentSignal;
-	const found = await (await import("../dml/edits.ts")).findEdit(host, program, signal);
+	const found = await (await import("../../dml/edits.ts")).findEdit(host, program, signal);
 	if (signal.aborted) return "undecided";
 	if (!found) return undefined;
 	const heading = `${program.path} has been edited.`;

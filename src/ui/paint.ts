@@ -3,7 +3,7 @@ import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works
 import type { TaskStatus } from "../../machines/plan.ts";
 import { plainText } from "../text.ts";
 import { type Item, itemLabel, type Outline, tally } from "./plan-text.ts";
-import type { Scene } from "./widget-scene.ts";
+import type { Scene } from "./scene.ts";
 
 const MIN_NAME_COLUMNS = 14;
 

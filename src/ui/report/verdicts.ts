@@ -1,11 +1,12 @@
-import { commandsOf, isApproved, knownCheck } from "../../machines/checks.ts";
-import type { Criterion, Finding } from "../../machines/contract.ts";
-import { needsAudit, standingVerdict } from "../../machines/graph.ts";
-import { type Auditable, type KnownCheck, type Phase, type Plan, union } from "../../machines/plan.ts";
-import { lines } from "../text.ts";
-import { STATUS_MARKS } from "./format.ts";
-import { blocks, bullets, type Pen, section } from "./markdown.ts";
-import { scopeName } from "./plan-text.ts";
+import { commandsOf, isApproved, knownCheck } from "../../../machines/checks.ts";
+import type { Criterion, Finding } from "../../../machines/contract.ts";
+import { needsAudit } from "../../../machines/graph.ts";
+import { type Phase, type Plan, union } from "../../../machines/plan.ts";
+import { lines } from "../../text.ts";
+import { STATUS_MARKS } from "../format.ts";
+import { auditOutcome, checkOutcome } from "../grades.ts";
+import { blocks, bullets, type Pen, section } from "../markdown.ts";
+import { scopeName } from "../plan-text.ts";
 
 const MAX_CHECKS = 50;
 const MAX_OUTPUTS = 5;
@@ -14,25 +15,6 @@ const MAX_AUDITS = 20;
 const MAX_FINDINGS = 30;
 /** With more audits than this, the criteria that a phase met are only counted. */
 const MAX_FULL_AUDITS = 6;
-
-const OUTCOMES: Record<KnownCheck["outcome"] | "not_run", { readonly mark: string; readonly words: string }> = {
-	pass: { mark: STATUS_MARKS.done, words: "passed" },
-	fail: { mark: STATUS_MARKS.failed, words: "failed" },
-	could_not_run: { mark: STATUS_MARKS.failed, words: "could not run" },
-	not_run: { mark: STATUS_MARKS.pending, words: "not run" },
-};
-
-export function checkOutcome(plan: Plan, command: string): { readonly mark: string; readonly words: string } {
-	return OUTCOMES[knownCheck(plan, command)?.outcome ?? "not_run"];
-}
-
-export function auditOutcome(scope: Auditable): string {
-	const { audit } = scope;
-	if (!audit) return "not run";
-	if (audit.result !== "approved") return audit.result === "rejected" ? "rejected" : "no verdict";
-	if (audit.acceptedByUser) return "overruled by the user";
-	return standingVerdict(scope) ? "approved" : "approved, but the plan has changed since";
-}
 
 /** Failures come first. A check that ran is listed even if its task is gone. */
 export function checksSection(plan: Plan, pen: Pen): string {

@@ -1,6 +1,6 @@
-import type { Host } from "../host/host.ts";
-import { errorMessage, plainText } from "../text.ts";
-import { describeStanding } from "./standing.ts";
+import type { Host } from "../../host/host.ts";
+import { errorMessage, plainText } from "../../text.ts";
+import { describeStanding } from "../standing.ts";
 
 type Choice = () => Promise<void> | void;
 

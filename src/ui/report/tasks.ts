@@ -1,11 +1,11 @@
-import { commandsOf } from "../../machines/checks.ts";
-import type { Task } from "../../machines/plan.ts";
-import type { StepProgress } from "../../machines/progress.ts";
-import type { State } from "../../machines/state.ts";
-import { lines } from "../text.ts";
-import { blocks, bullets, type Pen, section } from "./markdown.ts";
-import { outlineOf, type PhaseItem } from "./plan-text.ts";
-import { byStanding, countStandings, STANDINGS, type Standing, standingOf } from "./report-standing.ts";
+import { commandsOf } from "../../../machines/checks.ts";
+import type { Task } from "../../../machines/plan.ts";
+import type { StepProgress } from "../../../machines/progress.ts";
+import type { State } from "../../../machines/state.ts";
+import { lines } from "../../text.ts";
+import { byGrade, countGrades, GRADES, type Grade, gradeOf } from "../grades.ts";
+import { blocks, bullets, type Pen, section } from "../markdown.ts";
+import { outlineOf, type PhaseItem } from "../plan-text.ts";
 
 /** Past this, only the tasks that need a look are written out. */
 const MAX_DETAILED = 60;
@@ -13,18 +13,18 @@ const MAX_DETAILS = 12;
 const MAX_RANGES = 30;
 const MAX_PHASES = 50;
 const SUBJECT_LENGTH = 150;
-const ROUTINE: readonly Standing[] = ["verified", "passed", "claimed", "pending"];
+const ROUTINE: readonly Grade[] = ["verified", "passed", "claimed", "pending"];
 
 export interface Row extends StepProgress {
 	/** The task's number, or the step's if there is no task. */
 	readonly id: number;
-	readonly standing: Standing;
+	readonly grade: Grade;
 }
 
 /** Every task, the alternatives that a program gave up included, among the steps that have none. */
 export function rowsOf(state: State): Row[] {
 	const { plan } = state.execution.context;
-	const row = (id: number, step: StepProgress): Row => ({ ...step, id, standing: standingOf(plan, step) });
+	const row = (id: number, step: StepProgress): Row => ({ ...step, id, grade: gradeOf(plan, step) });
 	const ofTask = (task: Task): Row => row(task.id, { title: task.subject, status: task.status, task });
 	const rows: Row[] = [];
 	let listed = 0;
@@ -39,9 +39,9 @@ export function rowsOf(state: State): Row[] {
 
 export function tasksSection(state: State, rows: readonly Row[], pen: Pen): string {
 	const { phases } = outlineOf(state);
-	const legend = byStanding(rows).flatMap(([standing]) => {
-		const { means } = STANDINGS[standing];
-		return means ? [`- ${badge(standing)}: ${means}`] : [];
+	const legend = byGrade(rows).flatMap(([grade]) => {
+		const { means } = GRADES[grade];
+		return means ? [`- ${badge(grade)}: ${means}`] : [];
 	});
 	const body = rows.length > MAX_DETAILED ? summarize(rows, phases, pen) : listAll(rows, phases, pen);
 	return section("Tasks", body, legend.length > 0 && blocks("Legend:", lines(...legend)));
@@ -55,38 +55,38 @@ function listAll(rows: readonly Row[], phases: readonly PhaseItem[], pen: Pen): 
 
 function summarize(rows: readonly Row[], phases: readonly PhaseItem[], pen: Pen): string {
 	// The least trusted come first, in case there are too many of these too.
-	const notable = byStanding(rows)
-		.filter(([standing]) => !ROUTINE.includes(standing))
+	const notable = byGrade(rows)
+		.filter(([grade]) => !ROUTINE.includes(grade))
 		.reverse()
 		.flatMap(([, some]) => some);
 	return blocks(
 		"There are too many to write out. By number:",
-		lines(...byStanding(rows).map(([standing, some]) => `- ${badge(standing)} (${some.length}): ${ranges(some)}`)),
+		lines(...byGrade(rows).map(([grade, some]) => `- ${badge(grade)} (${some.length}): ${ranges(some)}`)),
 		phases.length > 0 && "By phase:",
-		bullets(phases, MAX_PHASES, (phase) => `${phaseName(phase, pen)} · ${countStandings(rowsIn(rows, phase))}`),
+		bullets(phases, MAX_PHASES, (phase) => `${phaseName(phase, pen)} · ${countGrades(rowsIn(rows, phase))}`),
 		notable.length > 0 && "These need a look:",
 		bullets(notable, MAX_DETAILED / 2, (row) => describeRow(row, pen)),
 	);
 }
 
-function describeRow({ id, title, standing, task, result }: Row, pen: Pen): string {
+function describeRow({ id, title, grade, task, result }: Row, pen: Pen): string {
 	const { summary, deliverableEvidence = [], outputs = {} } = task ?? {};
 	const commands = commandsOf(task ? [task] : []);
 	const said = result && (result.ok ? undefined : result.reason);
 	const label = task?.status === "done" ? "Evidence" : "Last report";
 	const details = [
-		...(summary && standing !== "skipped" ? [`${label}: ${pen.text(summary)}`] : []),
+		...(summary && grade !== "skipped" ? [`${label}: ${pen.text(summary)}`] : []),
 		...(said ? [`Reason: ${pen.text(said)}`] : []),
 		...commands.map((command) => `Check: ${pen.code(command)}`),
 		...deliverableEvidence.map(({ target, evidence }) => `Deliverable ${pen.code(target)}: ${pen.text(evidence)}`),
 		...Object.entries(outputs).map(([name, value]) => `Output ${pen.code(name)}: ${pen.code(JSON.stringify(value))}`),
 	];
-	const head = `${badge(standing)} · ${task ? "Task" : "Step"} ${id}: ${pen.text(title, SUBJECT_LENGTH)}`;
+	const head = `${badge(grade)} · ${task ? "Task" : "Step"} ${id}: ${pen.text(title, SUBJECT_LENGTH)}`;
 	return lines(head, details.length > 0 && bullets(details, MAX_DETAILS, (detail) => detail));
 }
 
-function badge(standing: Standing): string {
-	return `${STANDINGS[standing].mark} **${STANDINGS[standing].words}**`;
+function badge(grade: Grade): string {
+	return `${GRADES[grade].mark} **${GRADES[grade].words}**`;
 }
 
 function phaseName({ id, status, phase }: PhaseItem, pen: Pen): string {

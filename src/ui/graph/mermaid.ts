@@ -1,4 +1,4 @@
-import { headline } from "../text.ts";
+import { headline } from "../../text.ts";
 
 const LABEL_LENGTH = 100;
 

@@ -1,17 +1,17 @@
-import { headline } from "../text.ts";
-import type { Arrow, Box, Chart } from "./graph-mermaid.ts";
-import type { GraphStep, PlanGraph } from "./graph-plan.ts";
-import { countStandings, STANDINGS } from "./report-standing.ts";
+import { headline } from "../../text.ts";
+import { countGrades, GRADES } from "../grades.ts";
+import type { Arrow, Box, Chart } from "./mermaid.ts";
+import type { GraphStep, PlanGraph } from "./plan.ts";
 
-/** pi's renderer has room for about 90 characters in a box, and a step's standing must be among them. */
+/** pi's renderer has room for about 90 characters in a box, and a step's grade must be among them. */
 const TITLE_LENGTH = 48;
 const FOLD_WINDOW = 7;
 
-function stepLabel({ id, title, standing }: GraphStep): string {
+function stepLabel({ id, title, grade }: GraphStep): string {
 	const name = `${id}. ${headline(title, TITLE_LENGTH)}`;
-	if (!standing) return name;
-	const { mark, words } = STANDINGS[standing];
-	return standing === "pending" ? `${mark} ${name}` : `${mark} ${name} (${words})`;
+	if (!grade) return name;
+	const { mark, words } = GRADES[grade];
+	return grade === "pending" ? `${mark} ${name}` : `${mark} ${name} (${words})`;
 }
 
 /** Every step. Phases follow one another, so an arrow between two of them stands for all dependencies across them. */
@@ -68,12 +68,10 @@ export function foldedChartOf({ steps, phases, audit, current }: PlanGraph): Cha
 	const boxOf = (id: number): string => (id < first ? "earlier" : id < first + FOLD_WINDOW ? `n${id}` : "later");
 
 	const boxes = [...Map.groupBy(items, ({ id }) => boxOf(id))].map(([id, held]): Box => {
-		const standings = steps.flatMap(({ standing }, at) =>
-			standing && boxOf(itemOf(steps[at])) === id ? [{ standing }] : [],
-		);
+		const grades = steps.flatMap(({ grade }, at) => (grade && boxOf(itemOf(steps[at])) === id ? [{ grade }] : []));
 		const range = `${isByPhase ? "Phases" : "Steps"} ${held[0]?.id}–${held.at(-1)?.id}`;
 		const label =
-			held.length === 1 ? (held[0]?.label ?? "") : [range, countStandings(standings)].filter(Boolean).join(": ");
+			held.length === 1 ? (held[0]?.label ?? "") : [range, countGrades(grades)].filter(Boolean).join(": ");
 		return { id, kind: "task", label };
 	});
 	const arrows = items

@@ -1,16 +1,16 @@
-import type { PlanKind } from "../../machines/schemas.ts";
-import { INITIAL_STATE, type State } from "../../machines/state.ts";
-import { lifecycle } from "../../machines/status.ts";
-import type { Cost, Spend } from "../host/ledger.ts";
-import { lines } from "../text.ts";
-import type { FileChange } from "../verify/checkpoints.ts";
-import { formatSpend } from "./format.ts";
-import { blocks, bullets, type Pen, section } from "./markdown.ts";
-import type { Decision } from "./report-history.ts";
-import { describeOverrides } from "./report-overrides.ts";
-import { countStandings } from "./report-standing.ts";
-import { type Row, rowsOf, tasksSection } from "./report-tasks.ts";
-import { auditsSection, checksSection } from "./report-verdicts.ts";
+import type { PlanKind } from "../../../machines/schemas.ts";
+import { INITIAL_STATE, type State } from "../../../machines/state.ts";
+import { lifecycle } from "../../../machines/status.ts";
+import type { Cost, Spend } from "../../host/ledger.ts";
+import { lines } from "../../text.ts";
+import type { FileChange } from "../../verify/checkpoints.ts";
+import { formatSpend } from "../format.ts";
+import { countGrades } from "../grades.ts";
+import { blocks, bullets, type Pen, section } from "../markdown.ts";
+import type { Decision } from "./history.ts";
+import { describeOverrides } from "./overrides.ts";
+import { type Row, rowsOf, tasksSection } from "./tasks.ts";
+import { auditsSection, checksSection } from "./verdicts.ts";
 
 /** The first line of every report. It does not show, and tells a file that may be replaced. */
 export const REPORT_MARK = "<!-- Waymark report -->";
@@ -79,7 +79,7 @@ function overview({ state, spend, damage }: ReportFacts, rows: readonly Row[], p
 		`- **State:** ${stage}${pause ? ` (${pause.reason.replace("_", " ")})` : ""}`,
 		damage && `- **Incomplete:** ${pen.text(damage)}`,
 		`- **Kind:** ${KINDS[plan.kind]}${program.path && ` ${pen.code(program.path)}`}`,
-		rows.length > 0 && `- **Tasks:** ${countStandings(rows)}`,
+		rows.length > 0 && `- **Tasks:** ${countGrades(rows)}`,
 		`- **Time and cost:** ${formatSpend(spend)}`,
 	);
 }

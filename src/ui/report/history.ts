@@ -1,6 +1,6 @@
-import type { Event } from "../../machines/events.ts";
-import { EMPTY_FOLD, foldEntry } from "../../machines/journal.ts";
-import type { State } from "../../machines/state.ts";
+import type { Event } from "../../../machines/events.ts";
+import { EMPTY_FOLD, foldEntry } from "../../../machines/journal.ts";
+import type { State } from "../../../machines/state.ts";
 
 /** One journal entry, with the state in which it was decided. */
 export interface Decision {

@@ -1,13 +1,13 @@
-import type { Draft } from "../../machines/schemas.ts";
-import { loadDmlConfig } from "../dml/config.ts";
-import { prepareLaunch } from "../dml/launch.ts";
-import { savePlan } from "../dml/library.ts";
-import { inspectDraft, preflight } from "../dml/preflight.ts";
-import type { Host } from "../host/host.ts";
-import type { Services } from "../host/services.ts";
-import { errorMessage, oneLine, plainText } from "../text.ts";
+import type { Draft } from "../../../machines/schemas.ts";
+import { loadDmlConfig } from "../../dml/config.ts";
+import { prepareLaunch } from "../../dml/launch.ts";
+import { savePlan } from "../../dml/library.ts";
+import { inspectDraft, preflight } from "../../dml/preflight.ts";
+import type { Host } from "../../host/host.ts";
+import type { Services } from "../../host/services.ts";
+import { errorMessage, oneLine, plainText } from "../../text.ts";
+import { previewSteps } from "../preview.ts";
 import type { Approval } from "./approval-flow.ts";
-import { previewSteps } from "./preview.ts";
 
 /** The user's say on a generated program. */
 export function draftApproval(services: Services, draft: Draft, signal: AbortSignal): Approval {

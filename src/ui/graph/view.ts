@@ -1,6 +1,6 @@
 import type { EntryRenderOptions, Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
-import { lines, plainText } from "../text.ts";
+import { lines, plainText } from "../../text.ts";
 
 export interface Drawing {
 	readonly rows: readonly string[];

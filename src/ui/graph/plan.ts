@@ -1,19 +1,18 @@
-import { commandsOf } from "../../machines/checks.ts";
-import type { Criterion } from "../../machines/contract.ts";
-import { needsAudit } from "../../machines/graph.ts";
-import type { Auditable } from "../../machines/plan.ts";
-import type { OutlineStep, Terms } from "../../machines/schemas.ts";
-import type { State } from "../../machines/state.ts";
-import { STATUS_MARKS } from "./format.ts";
-import { outlineOf, tally } from "./plan-text.ts";
-import { type Standing, standingOf } from "./report-standing.ts";
-import { auditOutcome, checkOutcome } from "./report-verdicts.ts";
+import { commandsOf } from "../../../machines/checks.ts";
+import type { Criterion } from "../../../machines/contract.ts";
+import { needsAudit } from "../../../machines/graph.ts";
+import type { Auditable } from "../../../machines/plan.ts";
+import type { OutlineStep, Terms } from "../../../machines/schemas.ts";
+import type { State } from "../../../machines/state.ts";
+import { STATUS_MARKS } from "../format.ts";
+import { auditOutcome, checkOutcome, type Grade, gradeOf } from "../grades.ts";
+import { outlineOf, tally } from "../plan-text.ts";
 
-/** A task, or a step of a program. A program that has not run has no standings. */
+/** A task, or a step of a program. A program that has not run has no grades. */
 export interface GraphStep {
 	readonly id: number;
 	readonly title: string;
-	readonly standing?: Standing;
+	readonly grade?: Grade;
 	readonly phase?: number | undefined;
 	readonly after: readonly number[];
 	/** As labels. */
@@ -64,7 +63,7 @@ export function graphOfRun(state: State): PlanGraph {
 		steps: steps.map((step, at) => ({
 			id: step.id,
 			title: step.title,
-			standing: standingOf(plan, step),
+			grade: gradeOf(plan, step),
 			phase: step.task?.phase,
 			after: isProgram ? (at > 0 ? [at] : []) : (step.task?.blockedBy ?? []),
 			checks: (step.task ? commandsOf([step.task]) : (announced[at]?.checks ?? [])).map(checkLabel),

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { createFile } from "../dml/library.ts";
+import { createFile } from "../../dml/library.ts";
 import { REPORT_MARK } from "./report.ts";
 
 /** False if the name is taken by anything but an earlier report. A link is never followed. */

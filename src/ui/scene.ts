@@ -2,7 +2,8 @@ import type { Fold } from "../../machines/journal.ts";
 import type { State } from "../../machines/state.ts";
 import type { Host } from "../host/host.ts";
 import { formatModels, formatSpend } from "./format.ts";
-import { nextCommand, stageWords } from "./standing.ts";
+import { nextCommand } from "./next-command.ts";
+import { stageWords } from "./standing.ts";
 
 /** All that the widget and the browser draw from. */
 export interface Scene {
