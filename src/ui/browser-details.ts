@@ -56,7 +56,7 @@ function planDetails(state: State): Paragraph[] {
 		...section("Description", [plan.description]),
 		...section("Why it stopped", [currentPause(state)?.detail]),
 		...section("Result", [result !== claim?.summary && result]),
-		...section("Next", [describeMove(state), ...describeFrontier(state).map(({ text }) => text)]),
+		...nextSection(state),
 		...section("Verification", [contract?.verification]),
 		...auditSections(plan, contract?.acceptanceCriteria ?? []),
 		...section("The model's claim", [claim?.summary, claim && aside(claim.verification)]),
@@ -77,10 +77,14 @@ function phaseDetails(state: State, { phase, status, steps }: PhaseItem): Paragr
 		{ text: `Status: ${standing}, with ${tally(steps)} tasks done`, tone: TONES[status] },
 		...section("Description", [phase.description]),
 		...section("Why it is blocked", [status === "blocked" && phase.summary]),
-		...section("Next", isCurrent ? [describeMove(state), ...describeFrontier(state).map(({ text }) => text)] : []),
+		...(isCurrent ? nextSection(state) : []),
 		...auditSections(phase, phase.acceptanceCriteria),
 		...section("Tasks", steps.map(itemLine)),
 	];
+}
+
+function nextSection(state: State): Paragraph[] {
+	return section("Next", [describeMove(state), ...describeFrontier(state).map(({ text }) => text)]);
 }
 
 function auditSections(scope: Auditable, criteria: readonly Criterion[]): Paragraph[] {

@@ -1,6 +1,6 @@
 import { type Assurance, assurance, commandsOf } from "../../machines/checks.ts";
 import type { Plan, Task, TaskStatus } from "../../machines/plan.ts";
-import type { Cap, OutlineStep, Terms } from "../../machines/schemas.ts";
+import type { Cap, OutlineStep, PlanKind, Terms } from "../../machines/schemas.ts";
 import type { Cost, Spend } from "../host/ledger.ts";
 import { clip, listOrNone, oneLine, visible } from "../text.ts";
 
@@ -20,6 +20,13 @@ export const ASSURANCE_WORDS: Record<Assurance, string> = {
 	claimed: "claimed",
 	accepted: "accepted by you",
 	failing: "now failing",
+};
+
+export const KIND_NAMES: Record<PlanKind, string> = {
+	program: "Program",
+	task: "Task Plan",
+	phase: "Phase Plan",
+	goal: "Goal Plan",
 };
 
 export const CHECKS_NOTE =
@@ -50,10 +57,20 @@ export function formatSpend(spend: Spend): string {
 		: `${time} · ${cost}`;
 }
 
+/** Such as `1 step` or `2 steps`. */
+export function counted(count: number, noun: string): string {
+	return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Without its provider. */
+export function modelName(model: string): string {
+	return oneLine(model.slice(model.indexOf("/") + 1));
+}
+
 /** Only where more than one model has been at work. */
 export function formatModels({ byModel }: Spend): string | undefined {
-	const shares = Array.from(byModel, ([model, cost]) => `${model.slice(model.indexOf("/") + 1)} ${formatCost(cost)}`);
-	return shares.length > 1 ? oneLine(shares.join(" · ")) : undefined;
+	const shares = Array.from(byModel, ([model, cost]) => `${modelName(model)} ${formatCost(cost)}`);
+	return shares.length > 1 ? shares.join(" · ") : undefined;
 }
 
 export function formatCap({ dollars, tokens, milliseconds }: Cap = {}): string {
@@ -104,12 +121,6 @@ export function describeAssurance(plan: Plan, task: Task): string {
 	if (!level) return task.isRolledBack ? "rolled back" : "";
 	const named = level === "passed" ? commandsOf([task]) : level === "doubtful" ? plan.changedTests : [];
 	return ASSURANCE_WORDS[level] + (named.length > 0 ? `: ${clip(visible(named.join(", ")), 200)}` : "");
-}
-
-/** A narrow screen cuts the words off, so a "done" that is in doubt has a mark of its own. */
-export function doubtMark(plan: Plan, task: Task): string | false {
-	const level = assurance(plan, task);
-	return level === "failing" ? STATUS_MARKS.failed : (level === "doubtful" || level === "accepted") && "?";
 }
 
 /** Such as `3 verified, 1 claimed`. */

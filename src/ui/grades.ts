@@ -1,6 +1,6 @@
 import { type Assurance, assurance, knownCheck } from "../../machines/checks.ts";
 import { standingVerdict } from "../../machines/graph.ts";
-import type { Auditable, KnownCheck, Plan, TaskStatus } from "../../machines/plan.ts";
+import type { Auditable, KnownCheck, Plan, Task, TaskStatus } from "../../machines/plan.ts";
 import type { StepProgress } from "../../machines/progress.ts";
 import { ASSURANCE_WORDS, STATUS_MARKS } from "./format.ts";
 
@@ -30,7 +30,7 @@ export const GRADES: Record<Grade, { readonly mark: string; readonly words: stri
 		means: "The model says that it is done, and no check is tied to it.",
 	},
 	accepted: {
-		mark: STATUS_MARKS.blocked,
+		mark: "?",
 		words: "accepted by the user",
 		means: "A check failed or a deliverable was missing, and the user let it stand.",
 	},
@@ -50,6 +50,12 @@ export const GRADES: Record<Grade, { readonly mark: string; readonly words: stri
 export function gradeOf(plan: Plan, { status, task }: StepProgress): Grade {
 	if (task?.isRolledBack) return "rolled_back";
 	return status === "done" ? ((task && assurance(plan, task)) ?? "claimed") : status;
+}
+
+/** A narrow screen cuts the words off, so there a "done" that is in doubt has its grade's mark. */
+export function doubtMark(plan: Plan, task: Task): string | false {
+	const level = assurance(plan, task);
+	return (level === "failing" || level === "doubtful" || level === "accepted") && GRADES[level].mark;
 }
 
 /** Those that occur, most trusted first, each with its items. */

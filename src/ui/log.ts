@@ -6,7 +6,7 @@ import { conclude } from "../../machines/plan-edits.ts";
 import type { TaskChange } from "../../machines/schemas.ts";
 import { isJournalEntry } from "../host/entry-types.ts";
 import { headline, listOrNone } from "../text.ts";
-import { formatCap } from "./format.ts";
+import { counted, formatCap } from "./format.ts";
 
 const MAX_LINE_LENGTH = 200;
 
@@ -29,7 +29,7 @@ function describeEvent(event: Event): string | string[] {
 		case "planning.answered":
 			return "You answered the planner";
 		case "planning.drafted":
-			return `Draft ready: ${event.draft.title} (${event.draft.outline.length} steps)`;
+			return `Draft ready: ${event.draft.title} (${counted(event.draft.outline.length, "step")})`;
 		case "planning.revised":
 			return `You asked for a revision: ${event.feedback}`;
 		case "planning.proposed":

@@ -1,7 +1,7 @@
 import { claimedTask } from "../../machines/checks.ts";
-import { canReopen, verdictInTheWay } from "../../machines/decide-override.ts";
+import { canReopen, proposeOverride, verdictInTheWay } from "../../machines/decide-override.ts";
 import type { Pause } from "../../machines/schemas.ts";
-import { currentPause } from "../../machines/state.ts";
+import { currentPause, type State } from "../../machines/state.ts";
 import type { Status } from "../../machines/status.ts";
 import { stuckTask } from "../../machines/steps.ts";
 import type { Host } from "../host/host.ts";
@@ -25,7 +25,7 @@ export function nextCommand(host: Host, status: Status): string | undefined {
 		const moves = [
 			`Try again with ${command("/waymark retry")}`,
 			!isStuck && status.state === "paused" && `go on with ${command("/waymark resume")}`,
-			task && `leave it out with ${command(`/waymark skip ${task}`)}`,
+			task && canSkip(state, task) && `leave it out with ${command(`/waymark skip ${task}`)}`,
 			verdictInTheWay(state) && `overrule with ${command("/waymark accept")}`,
 			status.state === "paused" ? orCancel : `or see what happened with ${command("/waymark log")}`,
 		];
@@ -50,6 +50,11 @@ export function nextCommand(host: Host, status: Status): string | undefined {
 	return execution.matches("closed") && planning.matches("idle")
 		? `See what happened with ${command("/waymark report")}`
 		: undefined;
+}
+
+/** Tries the move without making it, so that nothing is offered that would be refused. */
+export function canSkip(state: State, task: number): boolean {
+	return typeof proposeOverride(state, { type: "skip", task, grants: [] }, "") !== "string";
 }
 
 function missingGrant(pause: Pause | undefined): string {

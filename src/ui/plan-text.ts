@@ -3,7 +3,8 @@ import type { Auditable, Phase, Plan, TaskStatus } from "../../machines/plan.ts"
 import { type StepProgress, stepProgress } from "../../machines/progress.ts";
 import type { State } from "../../machines/state.ts";
 import { headline } from "../text.ts";
-import { describeAssurance, doubtMark, STATUS_MARKS } from "./format.ts";
+import { describeAssurance, STATUS_MARKS } from "./format.ts";
+import { doubtMark } from "./grades.ts";
 
 const BRIEF_LENGTH = 400;
 

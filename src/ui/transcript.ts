@@ -1,5 +1,5 @@
 import { type ExtensionAPI, getMarkdownTheme } from "@earendil-works/pi-coding-agent";
-import { Box, Markdown, Text } from "@earendil-works/pi-tui";
+import { Box, Markdown, Spacer, Text } from "@earendil-works/pi-tui";
 import type { JournalEntry } from "../../machines/journal.ts";
 import type { Status } from "../../machines/status.ts";
 import { GRAPH_ENTRY, JOURNAL_ENTRY, REPORT_ENTRY, RESULT_MESSAGE } from "../host/entry-types.ts";
@@ -20,12 +20,13 @@ export function registerTranscriptRenderers(pi: ExtensionAPI): void {
 		return shown === undefined ? markdown : plainText(shown);
 	});
 
-	pi.registerEntryRenderer<JournalEntry>(JOURNAL_ENTRY, ({ data }, { expanded }, theme) => {
+	pi.registerEntryRenderer<JournalEntry>(JOURNAL_ENTRY, ({ data }, options, theme) => {
 		const events = Array.isArray(data?.events) ? data.events : [];
 		const printed = events.flatMap((event) => (event.type === "program.printed" ? event.lines : []));
 		if (printed.length === 0) return undefined;
-		const hidden = expanded ? 0 : Math.max(0, printed.length - MAX_COLLAPSED_LINES);
-		const shown = hidden > 0 ? [`… ${hidden} earlier lines`, ...printed.slice(hidden)] : printed;
+		const hidden = options.expanded ? 0 : Math.max(0, printed.length - MAX_COLLAPSED_LINES);
+		const note = `… ${hidden} earlier (${options.keyText("app.tools.expand")} to expand)`;
+		const shown = hidden > 0 ? [note, ...printed.slice(hidden)] : printed;
 		return new Text(theme.fg("muted", plainText(shown.join("\n"))), 1, 0);
 	});
 
@@ -37,10 +38,13 @@ export function registerTranscriptRenderers(pi: ExtensionAPI): void {
 		({ data }, options, theme) => data && graphView(data, options, theme),
 	);
 
-	pi.registerMessageRenderer<ResultDetails>(RESULT_MESSAGE, ({ details }, _options, theme) => {
+	pi.registerMessageRenderer<ResultDetails>(RESULT_MESSAGE, ({ details }, { outputPad }, theme) => {
 		if (!details?.standing) return undefined;
-		const box = new Box(1, 1, (text) => theme.bg("customMessageBg", text));
-		if (details.answer) box.addChild(new Markdown(`${plainText(details.answer)}\n`, 0, 0, getMarkdownTheme()));
+		const box = new Box(outputPad, 1, (text) => theme.bg("customMessageBg", text));
+		if (details.answer) {
+			box.addChild(new Markdown(plainText(details.answer), 0, 0, getMarkdownTheme()));
+			box.addChild(new Spacer(1));
+		}
 		box.addChild(
 			new Text(theme.fg(details.state === "done" ? "success" : "warning", plainText(details.standing)), 0, 0),
 		);

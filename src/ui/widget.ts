@@ -3,7 +3,7 @@ import type { Component, TUI } from "@earendil-works/pi-tui";
 import { isOpen, type State } from "../../machines/state.ts";
 import { lifecycle } from "../../machines/status.ts";
 import type { Host } from "../host/host.ts";
-import { oneLine } from "../text.ts";
+import { modelName } from "./format.ts";
 import { paint } from "./paint.ts";
 import { follow, quietly, type Scene, sceneReader } from "./scene.ts";
 import { widgetLines } from "./widget-lines.ts";
@@ -101,7 +101,7 @@ class Widget {
 	#sendFooter(): void {
 		const word = this.#shown && FOOTER_WORDS[lifecycle(this.#shown.state)];
 		const { handoff } = this.#host.state;
-		const target = oneLine(handoff.context.terms?.target.model.replace(/^[^/]*\//, "") ?? "");
+		const target = modelName(handoff.context.terms?.target.model ?? "");
 		const prewalk = handoff.matches("armed")
 			? `armed for ${target}`
 			: handoff.matches({ handedOver: "escalated" }) && "escalated";

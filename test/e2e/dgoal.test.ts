@@ -56,12 +56,14 @@ describe("starting", () => {
 		expect(title).not.toContain("- It looks nice");
 
 		pi.model.reply(pauseGoal());
-		pi.ui.answer("View tasks", "Start");
+		pi.ui.answer("View tasks", "Hide tasks", "Start");
 		expect(await pi.until("paused")).toMatchObject({
 			kind: "phase",
 			cost: expect.closeTo(pi.session.getSessionStats().cost, 10),
 		});
-		expect(pi.ui.notices).toContain("Phase 1: Phase 1\n  1. Task a: Why a");
+		const [, withTasks, without] = pi.ui.dialogs.map((dialog) => dialog.title);
+		expect(withTasks).toMatch(/check: npm test[^]*Phase 1.*\n {2}Task 1: Task a\n {4}Why a\n/);
+		expect(without).toBe(title);
 		expect(pi.activeTools()).toEqual(defaultToolsAnd("goal_check"));
 	});
 

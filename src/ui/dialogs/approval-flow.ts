@@ -1,6 +1,7 @@
 import type { Host } from "../../host/host.ts";
-import { errorMessage, plainText } from "../../text.ts";
+import { errorMessage } from "../../text.ts";
 import { describeStanding } from "../standing.ts";
+import { choose } from "./ask.ts";
 
 type Choice = () => Promise<void> | void;
 
@@ -10,7 +11,7 @@ export interface Approval {
 	/** What `--yes` does. */
 	approveUnseen: Choice;
 	/** In the order shown, the plain yes first. */
-	readonly choices: Readonly<Record<string, Choice>>;
+	choices(): Readonly<Record<string, Choice>>;
 }
 
 /** Asks until a choice takes effect or the user leaves the draft pending. */
@@ -30,9 +31,10 @@ export async function runApproval(
 	if (isGranted || !host.ctx.hasUI) host.tell(approval.preview());
 	if (isGranted) await attempt(approval.approveUnseen);
 	while (!signal.aborted && host.ctx.hasUI) {
-		const label = await host.ctx.ui.select(plainText(approval.preview()), Object.keys(approval.choices), { signal });
+		const choices = approval.choices();
+		const label = await choose(host, approval.preview(), Object.keys(choices), { signal, blockedKind: "permission" });
 		if (signal.aborted) return;
 		if (label === undefined) return host.tell(describeStanding(host));
-		await attempt(approval.choices[label]);
+		await attempt(choices[label]);
 	}
 }

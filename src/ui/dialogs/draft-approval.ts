@@ -8,6 +8,7 @@ import type { Services } from "../../host/services.ts";
 import { errorMessage, oneLine, plainText } from "../../text.ts";
 import { previewSteps } from "../preview.ts";
 import type { Approval } from "./approval-flow.ts";
+import { askText } from "./ask.ts";
 
 /** The user's say on a generated program. */
 export function draftApproval(services: Services, draft: Draft, signal: AbortSignal): Approval {
@@ -18,15 +19,15 @@ export function draftApproval(services: Services, draft: Draft, signal: AbortSig
 	return {
 		preview: () => previewSteps(host, `Plan: ${oneLine(draft.title)}`, draft),
 		approveUnseen: run ? () => saveAndRun(services, draft, false, signal) : save,
-		choices: {
+		choices: () => ({
 			...(run ? { "Save and run": saveAndStart, Save: save } : { Save: save, "Save and run": saveAndStart }),
 			Revise: async () => {
-				const feedback = (await host.ctx.ui.input("What should change?", undefined, { signal }))?.trim();
+				const feedback = await askText(host, "What should change?", { signal });
 				if (feedback && (await host.untilIdle(signal))) host.demand({ type: "reviseDraft", feedback });
 			},
 			Edit: () => editSource(host, draft, signal),
 			Discard: () => host.demand({ type: "cancel" }),
-		},
+		}),
 	};
 }
 

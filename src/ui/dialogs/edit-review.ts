@@ -1,8 +1,9 @@
 import type { Edit } from "../../../machines/inputs.ts";
 import type { Grants } from "../../../machines/schemas.ts";
 import type { Host } from "../../host/host.ts";
-import { lines, plainText } from "../../text.ts";
+import { lines } from "../../text.ts";
 import { fitDialog } from "../preview.ts";
+import { choose } from "./ask.ts";
 
 const USE_EDITED = "Go on with the edited plan";
 const USE_RUNNING = "Go on with the plan as it was";
@@ -27,8 +28,7 @@ export async function reviewEdit(host: Host, grants: Grants, verb: string): Prom
 		const way = `To go on with it, run: pi -c -p "/waymark ${verb} --yes". To go on as before, move the file away.`;
 		throw new Error(lines(heading, ...body, way));
 	}
-	const title = plainText(fitDialog(host, heading, body));
-	const choice = await host.ctx.ui.select(title, [USE_EDITED, USE_RUNNING], { signal });
-	if (signal.aborted || choice === undefined) return "undecided";
+	const choice = await choose(host, fitDialog(host, heading, body), [USE_EDITED, USE_RUNNING], { signal });
+	if (choice === undefined) return "undecided";
 	return choice === USE_EDITED ? found.edit : undefined;
 }

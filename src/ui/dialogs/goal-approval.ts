@@ -2,16 +2,17 @@ import { commandsOf } from "../../../machines/checks.ts";
 import type { Criterion, GoalProposal } from "../../../machines/contract.ts";
 import { proposedChecks } from "../../../machines/decide-planning.ts";
 import type { Services } from "../../host/services.ts";
-import { lines, oneLine } from "../../text.ts";
-import { CHECKS_NOTE, formatCheck, formatProtect } from "../format.ts";
+import { oneLine } from "../../text.ts";
+import { CHECKS_NOTE, formatCheck, formatProtect, KIND_NAMES } from "../format.ts";
 import { fitDialog } from "../preview.ts";
 import type { Approval } from "./approval-flow.ts";
-
-const KIND_NAMES = { phase: "Phase Plan", goal: "Goal Plan" };
+import { askText } from "./ask.ts";
 
 /** The user's say on a proposed contract. */
 export function goalApproval({ host, workspace }: Services, proposal: GoalProposal, signal: AbortSignal): Approval {
 	const other = proposal.kind === "phase" ? "goal" : "phase";
+	// The tasks join the contract: pi lets a notice replace the one before it, and the contract may be in that one.
+	let showsTasks = false;
 	const revise = async (feedback: string, kind?: GoalProposal["kind"]): Promise<void> => {
 		if (await host.untilIdle(signal)) host.demand({ type: "reviseDraft", feedback, ...(kind && { kind }) });
 	};
@@ -21,25 +22,29 @@ export function goalApproval({ host, workspace }: Services, proposal: GoalPropos
 	};
 	return {
 		preview: () =>
-			fitDialog(host, `${KIND_NAMES[proposal.kind]}: ${oneLine(proposal.objective)}`, contractLines(proposal)),
+			fitDialog(
+				host,
+				`${KIND_NAMES[proposal.kind]}: ${oneLine(proposal.objective)}`,
+				contractLines(proposal, showsTasks),
+			),
 		approveUnseen: () => start(false),
-		choices: {
+		choices: () => ({
 			Start: () => start(true),
 			"Give feedback": async () => {
-				const feedback = (
-					await host.ctx.ui.input("What should change? Blank rejects the plan.", undefined, { signal })
-				)?.trim();
+				const feedback = await askText(host, "What should change? Blank rejects the plan.", { signal });
 				if (feedback) await revise(feedback);
-				else if (feedback === "" && !signal.aborted) host.demand({ type: "cancel" });
+				else if (feedback === "") host.demand({ type: "cancel" });
 			},
 			[`Switch to a ${KIND_NAMES[other]}`]: () => revise(`Make it a ${KIND_NAMES[other]}.`, other),
-			"View tasks": () => host.tell(taskLines(proposal)),
+			[showsTasks ? "Hide tasks" : "View tasks"]: () => {
+				showsTasks = !showsTasks;
+			},
 			Reject: () => host.demand({ type: "cancel" }),
-		},
+		}),
 	};
 }
 
-function contractLines(proposal: GoalProposal): string[] {
+function contractLines(proposal: GoalProposal, showsTasks: boolean): string[] {
 	const { kind, description, contract, phases, tasks } = proposal;
 	const labelled = (label: string, texts: readonly string[]): string[] =>
 		texts.map((text) => `${label}: ${oneLine(text)}`);
@@ -51,12 +56,7 @@ function contractLines(proposal: GoalProposal): string[] {
 		...phases.flatMap((phase, at) => [
 			`Phase ${at + 1}: ${oneLine(phase.subject)} (tasks: ${tasks.filter((task) => task.phase === at + 1).length})`,
 			...phase.acceptanceCriteria.flatMap(criterionLines),
-			...tasks.flatMap((task, index) => {
-				const checks = task.phase === at + 1 ? commandsOf([task]) : [];
-				return checks.length > 0
-					? [`  Task ${index + 1}: ${oneLine(task.subject)}`, ...checks.map(formatCheck)]
-					: [];
-			}),
+			...tasks.flatMap((task, index) => (task.phase === at + 1 ? taskLines(task, index + 1, showsTasks) : [])),
 		]),
 		...formatProtect(contract.protect ?? []),
 		...labelled("Guardrail", contract.guardrails),
@@ -70,11 +70,12 @@ function criterionLines({ criterion, evidence, check }: Criterion): string[] {
 	return [`  - ${oneLine(criterion)} (${oneLine(evidence)})`, ...(check ? [formatCheck(check)] : [])];
 }
 
-function taskLines({ phases, tasks }: GoalProposal): string {
-	return lines(
-		...tasks.flatMap(({ phase = 1, subject, description, blockedBy = [] }, at) => [
-			tasks[at - 1]?.phase !== phase && `Phase ${phase}: ${oneLine(phases[phase - 1]?.subject ?? "")}`,
-			`  ${at + 1}. ${oneLine(subject)}: ${oneLine(description)}${blockedBy.length > 0 ? ` (after ${blockedBy.join(", ")})` : ""}`,
-		]),
-	);
+/** A task with checks is always named, since starting approves them. */
+function taskLines(task: GoalProposal["tasks"][number], id: number, isInFull: boolean): string[] {
+	const { subject, description, blockedBy = [] } = task;
+	const checks = commandsOf([task]).map(formatCheck);
+	const name = `  Task ${id}: ${oneLine(subject)}`;
+	if (!isInFull) return checks.length > 0 ? [name, ...checks] : [];
+	const after = blockedBy.length > 0 ? ` (after ${blockedBy.join(", ")})` : "";
+	return [name + after, `    ${oneLine(description)}`, ...checks];
 }

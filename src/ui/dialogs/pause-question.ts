@@ -1,48 +1,68 @@
 import { verdictInTheWay } from "../../../machines/decide-override.ts";
-import { hasLostWork, stuckTask } from "../../../machines/steps.ts";
+import type { Pause } from "../../../machines/schemas.ts";
+import { stuckTask } from "../../../machines/steps.ts";
 import type { Host } from "../../host/host.ts";
 import type { Site } from "../../host/services.ts";
-import { lines, plainText } from "../../text.ts";
 import { CHECKS_NOTE, formatCheck } from "../format.ts";
+import { canSkip } from "../next-command.ts";
+import { brief } from "../plan-text.ts";
+import { fitDialog } from "../preview.ts";
+import { choose } from "./ask.ts";
 import { reviewEdit } from "./edit-review.ts";
 
-/**
- * Puts the question that a pause holds, if it holds one. A dialog that opens unasked starts on its harmless choice,
- * because the user may be typing.
- */
-export async function askHowToGoOn({ host, workspace }: Site, occasion: "asked" | "unasked"): Promise<void> {
-	const { execution } = host.state;
-	const { pause } = execution.context;
-	const signal = host.momentSignal;
-	const ask = async (title: string, moves: string[], harmless: string): Promise<string | undefined> => {
-		const options = occasion === "asked" ? [...moves, harmless] : [harmless, ...moves];
-		const choice = await host.ctx.ui.select(plainText(title), options, { signal });
-		return signal.aborted ? undefined : choice;
-	};
-	if (execution.matches({ paused: "stuck" })) {
-		const task = stuckTask(execution.context);
-		const what = task ? `"${task.subject}" ${task.status === "failed" ? "failed" : "is blocked"}` : "A step failed";
-		const canSkip = task && !task.step?.outputs?.length && !hasLostWork(execution.context);
-		const moves = ["Retry", ...(canSkip ? ["Skip"] : []), ...(verdictInTheWay(host.state) ? ["Accept"] : []), "Fail"];
-		const choice = await ask(`${what}: ${pause?.detail}`, moves, "Not now");
-		if (choice === "Retry") await retry(host, occasion);
-		if (choice === "Skip" && task) host.demand({ type: "skip", task: task.id, grants: [] });
-		if (choice === "Accept") host.demand({ type: "accept", grants: [], files: await workspace.files() });
-		if (choice === "Fail") host.demand({ type: "abandon" });
-	} else if (pause && holdsQuestion(host)) {
-		const checks = (pause.checks ?? []).map(formatCheck);
-		const title = checks.length > 0 ? lines(pause.detail, ...checks, CHECKS_NOTE) : `${pause.detail} Allow it?`;
-		if ((await ask(title, ["Yes"], "No")) === "Yes") host.demand({ type: "resume", grants: [], consents: true });
-	}
-}
+/** Whether the user's own command brings the dialog up. */
+type Occasion = "asked" | "unasked";
 
 export function holdsQuestion({ state: { execution } }: Host): boolean {
 	const { pause } = execution.context;
 	return execution.matches({ paused: "stuck" }) || (pause?.tools ?? pause?.checks) !== undefined;
 }
 
+/** Puts the question that a pause holds, if it holds one. */
+export async function askHowToGoOn(site: Site, occasion: Occasion): Promise<void> {
+	const { host } = site;
+	const { execution } = host.state;
+	const { pause } = execution.context;
+	if (!pause || !holdsQuestion(host)) return;
+	if (execution.matches({ paused: "stuck" })) await askAboutFailure(site, pause, occasion);
+	else await askForConsent(host, pause, occasion);
+}
+
+async function askAboutFailure({ host, workspace }: Site, { detail }: Pause, occasion: Occasion): Promise<void> {
+	const { state } = host;
+	const task = stuckTask(state.execution.context);
+	const what = task
+		? `"${brief(task.subject)}" ${task.status === "failed" ? "failed" : "is blocked"}`
+		: "A step failed";
+	const moves = [
+		"Retry",
+		task && canSkip(state, task.id) && "Skip",
+		verdictInTheWay(state) && "Accept",
+		"Fail",
+	].filter((move) => typeof move === "string");
+	const title = fitDialog(host, undefined, [`${what}: ${detail}`], `${what}.`);
+	const choice = await choose(host, title, ordered(moves, "Not now", occasion), { signal: host.momentSignal });
+	if (choice === "Retry") await retry(host, occasion);
+	if (choice === "Skip" && task) host.demand({ type: "skip", task: task.id, grants: [] });
+	if (choice === "Accept") host.demand({ type: "accept", grants: [], files: await workspace.files() });
+	if (choice === "Fail") host.demand({ type: "abandon" });
+}
+
+async function askForConsent(host: Host, { detail, checks = [] }: Pause, occasion: Occasion): Promise<void> {
+	const title =
+		checks.length > 0 ? fitDialog(host, detail, [...checks.map(formatCheck), CHECKS_NOTE]) : `${detail} Allow it?`;
+	const choices = ordered(["Yes"], "No", occasion);
+	const choice = await choose(host, title, choices, { signal: host.momentSignal, blockedKind: "permission" });
+	if (choice === "Yes") host.demand({ type: "resume", grants: [], consents: true });
+}
+
+/** A dialog that opens unasked starts on its harmless choice, because the user may be typing. */
+function ordered(moves: readonly string[], harmless: string, occasion: Occasion): string[] {
+	return occasion === "asked" ? [...moves, harmless] : [harmless, ...moves];
+}
+
 /** A command has looked for an edit already. */
-async function retry(host: Host, occasion: "asked" | "unasked"): Promise<void> {
+async function retry(host: Host, occasion: Occasion): Promise<void> {
 	const edit = occasion === "unasked" ? await reviewEdit(host, [], "retry") : undefined;
 	if (edit !== "undecided") host.demand({ type: "retry", grants: [], edit });
 }

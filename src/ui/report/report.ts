@@ -1,10 +1,9 @@
-import type { PlanKind } from "../../../machines/schemas.ts";
 import { INITIAL_STATE, type State } from "../../../machines/state.ts";
 import { lifecycle } from "../../../machines/status.ts";
 import type { Cost, Spend } from "../../host/ledger.ts";
 import { lines } from "../../text.ts";
 import type { FileChange } from "../../verify/checkpoints.ts";
-import { formatSpend } from "../format.ts";
+import { formatSpend, KIND_NAMES } from "../format.ts";
 import { countGrades } from "../grades.ts";
 import { blocks, bullets, type Pen, section } from "../markdown.ts";
 import type { Decision } from "./history.ts";
@@ -18,13 +17,6 @@ export const REPORT_MARK = "<!-- Waymark report -->";
 const MAX_FILES = 100;
 const MAX_ITEMS = 50;
 const PROSE_LENGTH = 3000;
-
-const KINDS: Record<PlanKind, string> = {
-	program: "Program",
-	task: "Task Plan",
-	phase: "Phase Plan",
-	goal: "Goal Plan",
-};
 
 export interface ReportFacts {
 	readonly state: State;
@@ -44,7 +36,7 @@ export function writeReport(facts: ReportFacts, pen: Pen): string {
 	const overrides = decisions.flatMap((decision) => describeOverrides(decision, pen));
 	return blocks(
 		REPORT_MARK,
-		`# ${pen.text(plan.objective) || KINDS[plan.kind]}`,
+		`# ${pen.text(plan.objective) || KIND_NAMES[plan.kind]}`,
 		overview(facts, rows, pen),
 		pen.quote(plan.description, PROSE_LENGTH),
 		outcomeSection(state, pen),
@@ -66,7 +58,7 @@ export function writeReport(facts: ReportFacts, pen: Pen): string {
 		filesSection(facts, pen),
 		section(
 			"Cost by model",
-			bullets([...spend.byModel], MAX_ITEMS, ([model, cost]) => `${pen.code(model)}: ${formatCost(cost)}`),
+			bullets([...spend.byModel], MAX_ITEMS, ([model, cost]) => `${pen.code(model)}: ${exactCost(cost)}`),
 		),
 	);
 }
@@ -78,7 +70,7 @@ function overview({ state, spend, damage }: ReportFacts, rows: readonly Row[], p
 	return lines(
 		`- **State:** ${stage}${pause ? ` (${pause.reason.replace("_", " ")})` : ""}`,
 		damage && `- **Incomplete:** ${pen.text(damage)}`,
-		`- **Kind:** ${KINDS[plan.kind]}${program.path && ` ${pen.code(program.path)}`}`,
+		`- **Kind:** ${KIND_NAMES[plan.kind]}${program.path && ` ${pen.code(program.path)}`}`,
 		rows.length > 0 && `- **Tasks:** ${countGrades(rows)}`,
 		`- **Time and cost:** ${formatSpend(spend)}`,
 	);
@@ -106,6 +98,6 @@ function filesSection({ state: { execution }, files }: ReportFacts, pen: Pen): s
 	return section("Changed files", caveat, list || "None.");
 }
 
-function formatCost({ dollars, tokens }: Cost): string {
+function exactCost({ dollars, tokens }: Cost): string {
 	return `${tokens.toLocaleString("en")} tokens, ${dollars > 0 ? `$${dollars.toFixed(4)}` : "no price"}`;
 }
