@@ -11,14 +11,16 @@ export interface Arguments {
 }
 
 /** Splits as a shell does, except that an apostrophe inside a word, and a backslash in a path, are ordinary text. */
-export function splitWords(text: string): string[] {
+export function splitWords(text: string, platform = process.platform): string[] {
+	// On Windows a path may begin with two backslashes, or end with one.
+	const escapable = platform === "win32" ? /"/ : /["'\\\s]/;
 	const words: string[] = [];
 	let word = "";
 	let quote: string | undefined;
 	for (let at = 0; at < text.length; at++) {
 		const char = text.charAt(at);
 		const next = text.charAt(at + 1);
-		if (char === "\\" && quote !== "'" && /["'\\\s]/.test(next)) word += text.charAt(++at);
+		if (char === "\\" && quote !== "'" && escapable.test(next)) word += text.charAt(++at);
 		else if (char === quote && !(char === "'" && /\p{L}/u.test(next))) quote = undefined;
 		else if (quote) word += char;
 		else if (char === '"' || (char === "'" && /(^|=)$/.test(word))) quote = char;

@@ -1,5 +1,7 @@
+import { relative } from "node:path";
 import type { TObject } from "typebox";
 import { configFile, DEFAULT_DML_CONFIG, loadDmlConfig } from "../dml/config.ts";
+import { isInside } from "../files.ts";
 import type { Host } from "../host/host.ts";
 import {
 	AUDIT_SETTINGS,
@@ -33,18 +35,22 @@ export function showConfig({ ctx }: Host): Reply {
 					return `${formatCap(configuredCap(ctx)) || "none"} (the lower of yours and the project's)`;
 				return value === undefined
 					? `${JSON.stringify(DEFAULTS[key]) ?? "not set"} (default)`
-					: `${JSON.stringify(value)} (${path})`;
+					: `${JSON.stringify(value)} (${path && shortPath(ctx.cwd, path)})`;
 			}),
 		);
 	const dmlFile = configFile(ctx.cwd);
 	const dml = Object.keys(DEFAULT_DML_CONFIG).map((key) =>
 		row(key, () => {
 			const values: Record<string, unknown> = { ...loadDmlConfig(ctx.cwd) };
-			return `${JSON.stringify(values[key])} (${key in readObject(dmlFile) ? dmlFile : "default"})`;
+			return `${JSON.stringify(values[key])} (${key in readObject(dmlFile) ? shortPath(ctx.cwd, dmlFile) : "default"})`;
 		}),
 	);
 	const files = [WAYMARK_SETTINGS, PREWALK_SETTINGS, AUDIT_SETTINGS].flatMap((file) => [file.name, ...layered(file)]);
 	return { kind: "text", text: lines(...files, ".pi/deepclause/config.json", ...dml) };
+}
+
+function shortPath(cwd: string, file: string): string {
+	return isInside(cwd, file) ? relative(cwd, file) : file;
 }
 
 function row(key: string, describe: () => string): string {

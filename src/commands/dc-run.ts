@@ -8,17 +8,20 @@ import { hasPiSteps, needsModel, type Preflight, preflight } from "../dml/prefli
 import { isRegistered, whyNoModel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
-import { lines, oneLine, plainText } from "../text.ts";
+import { lines, oneLine } from "../text.ts";
+import { confirm } from "../ui/dialogs/ask.ts";
 import { ROLLBACK_NOTE } from "../ui/format.ts";
 import { previewSteps } from "../ui/preview.ts";
 import { auditors } from "../verify/candidates.ts";
 import { parseArguments, splitWords } from "./arguments.ts";
 import { type Reply, refuseIf, STARTED, startForUser } from "./handler.ts";
+import { intendedFlag } from "./help.ts";
 import { COMMANDS, usageOf } from "./usage.ts";
 
 export async function dcRun(services: Services, args: string): Promise<Reply> {
 	const { host, runner, workspace } = services;
-	const { words, flags, grants } = parseArguments(splitWords(args), COMMANDS["dc-run"].flags);
+	const typed = splitWords(args);
+	const { words, flags, grants } = parseArguments(typed, COMMANDS["dc-run"].flags);
 	const [target, ...programArgs] = words;
 	if (!target) throw new Error(`Say what to run: ${usageOf("dc-run")}`);
 	refuseIf(whyBusy(host.state));
@@ -31,6 +34,7 @@ export async function dcRun(services: Services, args: string): Promise<Reply> {
 	};
 
 	const file = readProgram(host.ctx.cwd, target);
+	if (!typed.includes("--")) warnOfSlips(host, programArgs);
 	const checked = await host.prepare(async (signal) => {
 		const loaded = await preflight(host, file, undefined);
 		let isGoing = false;
@@ -52,6 +56,14 @@ export async function dcRun(services: Services, args: string): Promise<Reply> {
 		startForUser(services, `/dc-run ${args}`, { type: "startProgram", ...launch, approvedChecks });
 	});
 	return STARTED;
+}
+
+/** An unknown flag is the program's own, so a mistyped one would pass unnoticed. */
+function warnOfSlips(host: Host, programArgs: readonly string[]): void {
+	for (const word of programArgs) {
+		const meant = intendedFlag(word, COMMANDS["dc-run"].flags);
+		if (meant) host.tell(`${word} goes to the program as an argument. Did you mean ${meant}?`, "warning");
+	}
 }
 
 /** Throws for what would stop a check, an audit or a rollback, before the work ahead of it is paid for. */
@@ -102,7 +114,5 @@ async function isApproved(
 				`To approve it, run: /dc-run ${args.trim()} ${missing.join(" ")}`,
 			),
 	);
-	return (
-		(await host.ctx.ui.confirm(`Run ${oneLine(checked.title)}?`, plainText(summary), { signal })) && !signal.aborted
-	);
+	return confirm(host, `Run "${oneLine(checked.title)}"?`, summary, { signal });
 }

@@ -1,7 +1,8 @@
 import { applyModelTool, modelToolState, setModelTool } from "../dml/model-tool.ts";
 import type { Services } from "../host/services.ts";
 import { type Reply, refuseIf } from "./handler.ts";
-import { usageOf } from "./usage.ts";
+import { unknownVerb } from "./help.ts";
+import { verbsOf } from "./usage.ts";
 
 const STATES = {
 	enabled: "dc_run is enabled: the model can run this project's DML skills. Commands and writes still ask you.",
@@ -10,8 +11,8 @@ const STATES = {
 };
 
 export function dcTool({ host }: Services, args: string): Reply {
-	const verb = args.trim() || "status";
-	refuseIf(!["enable", "disable", "status"].includes(verb) && `Usage: ${usageOf("dc-tool")}`);
+	const verb = args.trim().toLowerCase() || "status";
+	refuseIf(!verbsOf("dc-tool").has(verb) && unknownVerb("dc-tool", verb));
 	if (verb !== "status") {
 		setModelTool(host.ctx, verb === "enable");
 		applyModelTool(host.pi, host.ctx);

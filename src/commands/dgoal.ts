@@ -3,6 +3,7 @@ import { whyBusy } from "../../machines/decide-planning.ts";
 import type { PlanningInput } from "../../machines/inputs.ts";
 import type { Grants } from "../../machines/schemas.ts";
 import { AUDIT_TOOLS, PROPOSAL_TOOLS } from "../../machines/scope.ts";
+import { nearName } from "../dml/operation-names.ts";
 import { isRegistered, whyNoModel } from "../host/facts.ts";
 import type { Services } from "../host/services.ts";
 import { AUDIT_SETTINGS, confirmProjectSettings, setting, WAYMARK_SETTINGS } from "../host/settings.ts";
@@ -10,7 +11,7 @@ import { lines } from "../text.ts";
 import { auditors } from "../verify/candidates.ts";
 import { parseRequest } from "./arguments.ts";
 import { type Reply, refuseIf, STARTED, startForUser, whyPiIsBusy } from "./handler.ts";
-import { COMMANDS } from "./usage.ts";
+import { COMMANDS, verbsOf } from "./usage.ts";
 import { waymark } from "./waymark.ts";
 
 const SHARED_VERBS = new Map(
@@ -37,6 +38,9 @@ export async function dgoal(services: Services, args: string, command: Extension
 	if (isVerb && (word === "help" || word === "h")) return { kind: "text", text: HELP };
 	const verb = isVerb && SHARED_VERBS.get(word);
 	if (verb) return waymark(services, [verb, ...rest].join(" "), command);
+	// Planning costs money, so a slip of the finger must not start it.
+	const meant = isVerb && nearName(word, [...verbsOf("dgoal").keys()]);
+	refuseIf(meant && `Did you mean /dgoal ${meant}? If "${word}" is the objective, say it in more than one word.`);
 
 	refuseIf(whyBusy(services.host.state) ?? whyPiIsBusy(services.host));
 	await prepareGoal(services);

@@ -23,7 +23,9 @@ export function refuseIf(reason: string | false | undefined): void {
 /** A planner needs a turn of its own. A Task Plan's turn is not in the way, since the user's plan ends it. */
 export function whyPiIsBusy(host: Host): string | false {
 	const isTaskPlansTurn = holdsTaskPlan(host.state) && host.isLive;
-	return !host.ctx.isIdle() && !isTaskPlansTurn && "pi is still working. Let it finish, or press Esc, and then plan.";
+	return (
+		!host.ctx.isIdle() && !isTaskPlansTurn && "pi is still working. Let it finish, or interrupt it, and then plan."
+	);
 }
 
 /** Starts the plan that the user's command asks for, in place of any Task Plan. */

@@ -7,7 +7,7 @@ import type { Services } from "../host/services.ts";
 import { lines, oneLine } from "../text.ts";
 import { describeStanding } from "../ui/standing.ts";
 import type { Reply } from "./handler.ts";
-import { COMMANDS, type CommandName, usageOf } from "./usage.ts";
+import { listCommands } from "./help.ts";
 
 const BUNDLED = {
 	"AGENTS.md": "../dml/bundled/AGENTS.md",
@@ -27,9 +27,6 @@ export function dcSetup({ host }: Services): Reply {
 	for (const [name, origin] of Object.entries(BUNDLED)) {
 		createFile(join(libraryRoot(cwd), name), readFileSync(new URL(origin, import.meta.url), "utf8"));
 	}
-	const help = (Object.keys(COMMANDS) as CommandName[]).map(
-		(name) => `${usageOf(name)}\n    ${COMMANDS[name].description}`,
-	);
 	const text = lines(
 		`Model: ${modelLabel(host)}`,
 		`Plans: ${LIBRARY}/plans`,
@@ -37,7 +34,7 @@ export function dcSetup({ host }: Services): Reply {
 		`Settings: ${LIBRARY}/config.json`,
 		describeStanding(host),
 		"",
-		...help,
+		listCommands(),
 	);
 	return { kind: "text", text };
 }

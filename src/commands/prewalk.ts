@@ -8,11 +8,12 @@ import type { Services } from "../host/services.ts";
 import { PREWALK_SETTINGS, setting } from "../host/settings.ts";
 import { errorMessage, lines } from "../text.ts";
 import { type Reply, refuseIf } from "./handler.ts";
-import { usageOf } from "./usage.ts";
+import { unknownVerb } from "./help.ts";
+import { verbsOf } from "./usage.ts";
 
 export async function prewalk({ host, models, startup }: Services, args: string): Promise<Reply> {
 	const verb = args.trim().toLowerCase();
-	refuseIf(!["", "off", "restart", "status"].includes(verb) && `Usage: ${usageOf("prewalk")}`);
+	refuseIf(verb && !verbsOf("prewalk").has(verb) && unknownVerb("prewalk", verb));
 	if (verb === "status") await startup.readSettings();
 	else if (verb === "off") {
 		startup.stayOff();

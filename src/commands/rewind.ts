@@ -4,7 +4,8 @@ import type { Restore } from "../../machines/schemas.ts";
 import type { Host } from "../host/host.ts";
 import { pointBefore } from "../host/rewind-points.ts";
 import type { Services } from "../host/services.ts";
-import { headline, lines, plainText } from "../text.ts";
+import { headline, lines } from "../text.ts";
+import { confirm } from "../ui/dialogs/ask.ts";
 import { fitDialog } from "../ui/preview.ts";
 import { describeStanding } from "../ui/standing.ts";
 import { describeRestored, finishRestore, howToUndo, listRestore, savedStates } from "../verify/undo.ts";
@@ -32,7 +33,7 @@ export async function rewind(
 ): Promise<Reply> {
 	const { host, workspace } = services;
 	const whyBusy = (): string | false =>
-		(host.isLive || !host.ctx.isIdle()) && "pi is working. Stop it first, with Esc or /waymark pause.";
+		(host.isLive || !host.ctx.isIdle()) && "pi is working. Interrupt it first, or use /waymark pause.";
 	refuseIf(whyBusy());
 
 	const journey = flags.has("undo") ? undoing(host, task) : rewinding(host, taskNumber(task, "rewind"));
@@ -48,8 +49,7 @@ export async function rewind(
 		refuseIf(
 			!host.ctx.hasUI && lines(journey.question, ...body, `To do it, run: pi -c -p "${journey.command} --yes"`),
 		);
-		const details = plainText(fitDialog(host, undefined, body));
-		if (!(await host.ctx.ui.confirm(journey.question, details, { signal })))
+		if (!(await confirm(host, journey.question, fitDialog(host, undefined, body), { signal })))
 			return { kind: "text", text: "Nothing was changed." };
 	}
 

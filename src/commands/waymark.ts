@@ -2,60 +2,70 @@ import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { isAboutPlanning, isOpen } from "../../machines/state.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
-import { lines } from "../text.ts";
 import { describeJournal } from "../ui/log.ts";
 import { describeStanding, describeStatus } from "../ui/standing.ts";
-import { parseArguments, splitWords } from "./arguments.ts";
+import { type Arguments, parseArguments, splitWords } from "./arguments.ts";
 import { accept, resume, retry, skip } from "./go-on.ts";
-import { type Reply, refuseIf } from "./handler.ts";
-import { COMMANDS, usageOf } from "./usage.ts";
+import type { Reply } from "./handler.ts";
+import { intendedFlag, listVerbs, unknownVerb, verbUsage } from "./help.ts";
+import { verbsOf, type WaymarkVerb } from "./usage.ts";
 
 const STOPPED_EARLY: Reply = { kind: "text", text: "Stopped before it started." };
 
-const VERBS_WITH_OBJECT = ["skip", "rewind", "report", "graph"];
+/** What follows the verb. */
+interface Call extends Arguments {
+	readonly object: string | undefined;
+	readonly command: ExtensionCommandContext;
+}
+
+const VERBS: Record<WaymarkVerb, (services: Services, call: Call) => Promise<Reply> | Reply> = {
+	status: ({ host }, { flags }) => (flags.has("json") ? { kind: "text", text: statusLine(host) } : showStatus(host)),
+	pause,
+	resume,
+	cancel,
+	retry: (services, { grants }) => retry(services, grants),
+	accept: (services, { grants }) => accept(services, grants),
+	skip: (services, { object, grants }) => skip(services, object, grants),
+	rewind: async (services, call) => (await import("./rewind.ts")).rewind(services, call.object, call, call.command),
+	report: async (services, { object }) => (await import("./report.ts")).report(services, object),
+	graph: async (services, { object }) => (await import("./graph.ts")).graph(services, object),
+	budget: async ({ host }, { words }) => (await import("./budget.ts")).budget(host, words.join(" ")),
+	log: showLog,
+	config: async ({ host }) => (await import("./config.ts")).showConfig(host),
+	help: () => ({ kind: "text", text: listVerbs("waymark") }),
+};
 
 export async function waymark(services: Services, args: string, command: ExtensionCommandContext): Promise<Reply> {
-	const { host } = services;
 	const typed = splitWords(args);
-	const verb = typed.find((word) => !word.startsWith("-")) ?? "status";
-	const known = new Map(Object.entries(COMMANDS.waymark.verbs ?? {})).get(verb);
-	const parsed = parseArguments(typed, known ?? []);
-	const rest = parsed.words.filter((_, at) => at !== parsed.words.indexOf(verb));
-	const object = VERBS_WITH_OBJECT.includes(verb) && !rest[0]?.startsWith("--") ? rest.shift() : undefined;
-	if (verb === "budget") return (await import("./budget.ts")).budget(host, rest.join(" "));
-	const stray = known ? rest[0] : verb;
-	refuseIf(stray && `/waymark does not know "${stray}". Usage: ${usageOf("waymark")}`);
-	switch (verb) {
-		case "pause":
-			if (host.stopPreparing()) return STOPPED_EARLY;
-			host.demand({ type: "pause", pause: { reason: "user", detail: "" } });
-			return { kind: "announced", text: describeStanding(host) };
-		case "resume":
-			return resume(services, parsed);
-		case "retry":
-			return retry(services, parsed.grants);
-		case "skip":
-			return skip(services, object, parsed.grants);
-		case "accept":
-			return accept(services, parsed.grants);
-		case "rewind":
-			return (await import("./rewind.ts")).rewind(services, object, parsed, command);
-		case "report":
-			return (await import("./report.ts")).report(services, object);
-		case "graph":
-			return (await import("./graph.ts")).graph(services, object);
-		case "config":
-			return (await import("./config.ts")).showConfig(host);
-		case "cancel":
-			return cancel(services);
-		case "log":
-			return {
-				kind: "text",
-				text: lines(...describeJournal(host.ctx.sessionManager.getBranch())) || "The journal is empty.",
-			};
-		default:
-			return parsed.flags.has("json") ? { kind: "text", text: statusLine(host) } : showStatus(host);
+	const at = typed.findIndex((word) => !word.startsWith("-"));
+	const word = typed.includes("--help") ? "help" : (typed[at]?.toLowerCase() ?? "status");
+	const verb = verbsOf("waymark").get(word);
+	if (!verb) throw new Error(unknownVerb("waymark", word));
+	const parsed = parseArguments(
+		typed.filter((_, index) => index !== at),
+		verb.flags ?? [],
+	);
+	const [first, second] = parsed.words;
+	const object = verb.object && !first?.startsWith("--") ? first : undefined;
+	const stray = object ? second : first;
+	// A cap may be several words, as in "30 min".
+	if (stray && word !== "budget" && word !== "help") {
+		const meant = intendedFlag(stray, verb.flags ?? []);
+		const advice = meant ? `Did you mean ${meant}?` : `Usage: ${verbUsage("waymark", word, verb)}`;
+		throw new Error(`/waymark ${word} does not take "${stray}". ${advice}`);
 	}
+	return VERBS[word as WaymarkVerb](services, { ...parsed, object, command });
+}
+
+function pause({ host }: Services): Reply {
+	if (host.stopPreparing()) return STOPPED_EARLY;
+	host.demand({ type: "pause", pause: { reason: "user", detail: "" } });
+	return { kind: "announced", text: describeStanding(host) };
+}
+
+function showLog({ host }: Services): Reply {
+	const text = describeJournal(host.ctx.sessionManager.getBranch()).join("\n");
+	return { kind: "text", text: text || "The journal is empty." };
 }
 
 export function cancel({ host }: Services): Reply {

@@ -30,7 +30,7 @@ function orRefusal(parse) {
 
 test("any words, once quoted, are split back into the same words", async () => {
 	await holds(fc.array(pieces('"', "'", "\\", " ", "--yes").filter(Boolean)), (words) => {
-		expect(splitWords(words.map((word) => `"${word.replace(/["\\]/g, "\\$&")}"`).join(" "))).toEqual(words);
+		expect(splitWords(words.map((word) => `"${word.replace(/["\\]/g, "\\$&")}"`).join(" "), "linux")).toEqual(words);
 	});
 });
 
