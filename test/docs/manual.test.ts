@@ -25,6 +25,7 @@ const withScriptedModels = (text) =>
 	text
 		.replace("provider/cheap-model", "scripted/scripted-cheap")
 		.replace("provider/strong-model", "scripted/scripted-model");
+const flagNames = ({ flags = [] }) => flags.map((flag) => flag.split("=")[0]);
 const finish = (outputs) => call("finish", { success: true, outputs });
 
 test.each(PAGES)("every link and path in %s leads somewhere", (page) => {
@@ -49,7 +50,7 @@ test("every command, verb, flag and setting is in the manual", () => {
 	const commands = Object.entries(COMMANDS).flatMap(([name, { flags, verbs = {} }]) => [
 		`/${name}`,
 		...Object.keys(verbs),
-		...[flags, ...Object.values(verbs)].flat().map((flag) => flag.split("=")[0]),
+		...[{ flags }, ...Object.values(verbs)].flatMap(flagNames),
 	]);
 	const files = [WAYMARK_SETTINGS, PREWALK_SETTINGS, AUDIT_SETTINGS].map(({ schema }) => schema.properties);
 	const keys = [...files, DEFAULT_DML_CONFIG].flatMap(Object.keys);
@@ -64,8 +65,8 @@ test("every command, verb, flag and npm script that the manual mentions exists",
 		if (!COMMANDS[name]) return true;
 		const { flags, verbs } = COMMANDS[name];
 		const verb = verbs && /^ (\w+)/.exec(rest)?.[1];
-		const known = (verb ? verbs[verb] : flags)?.map((flag) => flag.split("=")[0]);
-		return !known || rest.match(/--[\w-]+/g)?.some((flag) => !known.includes(flag));
+		const usage = verb ? verbs[verb] : { flags };
+		return !usage || rest.match(/--[\w-]+/g)?.some((flag) => !flagNames(usage).includes(flag));
 	});
 	const { scripts } = JSON.parse(read("package.json"));
 	const unscripted = Array.from(text.matchAll(/npm run ([\w:]+)/g)).filter(([, name]) => !scripts[name]);
