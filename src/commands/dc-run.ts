@@ -1,18 +1,16 @@
 import { whyBusy } from "../../machines/decide-planning.ts";
 import type { Grants } from "../../machines/schemas.ts";
-import { REPORT_TOOL } from "../../machines/scope.ts";
 import { CONTEXT_MODES, loadDmlConfig } from "../dml/config.ts";
 import { prepareLaunch } from "../dml/launch.ts";
 import { readProgram } from "../dml/library.ts";
-import { hasPiSteps, needsModel, type Preflight, preflight } from "../dml/preflight.ts";
-import { isRegistered, whyNoModel } from "../host/facts.ts";
+import { hasPiSteps, needsModel, type Preflight, preflight, prepareVerification } from "../dml/preflight.ts";
+import { whyNoModel } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
 import { lines, oneLine } from "../text.ts";
 import { confirm } from "../ui/dialogs/ask.ts";
 import { ROLLBACK_NOTE } from "../ui/format.ts";
 import { previewSteps } from "../ui/preview.ts";
-import { auditors } from "../verify/candidates.ts";
 import { parseArguments, splitWords } from "./arguments.ts";
 import { type Reply, refuseIf, STARTED, startForUser } from "./handler.ts";
 import { intendedFlag } from "./help.ts";
@@ -64,22 +62,6 @@ function warnOfSlips(host: Host, programArgs: readonly string[]): void {
 		const meant = intendedFlag(word, COMMANDS["dc-run"].flags);
 		if (meant) host.tell(`${word} goes to the program as an argument. Did you mean ${meant}?`, "warning");
 	}
-}
-
-/** Throws for what would stop a check, an audit or a rollback, before the work ahead of it is paid for. */
-async function prepareVerification({ host, workspace }: Services, { terms, file, outline }: Preflight): Promise<void> {
-	const needsReports = outline.some(({ checks }) => checks) || terms.protect.length > 0;
-	refuseIf(
-		needsReports &&
-			!isRegistered(host, REPORT_TOOL) &&
-			`Steps with checks need the tool ${REPORT_TOOL}. Add it to pi's --tools list.`,
-	);
-	if (terms.criteria.length > 0) auditors(host, "goal");
-	const lacksCheckpoints = terms.mayRollBack && !(await workspace.tree());
-	refuseIf(
-		lacksCheckpoints &&
-			`${file.path} uses with_rollback/1, which needs checkpoints, and there are none here. ${workspace.whyNoCheckpoints}`,
-	);
 }
 
 /** A program that starts no pi turn runs unasked: its commands and writes ask for themselves. */

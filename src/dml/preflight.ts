@@ -1,12 +1,14 @@
 import type { Draft, OutlineStep, ProgramSpec, Terms, ToolStamp } from "../../machines/schemas.ts";
-import { explainToUser, toolProblem } from "../../machines/scope.ts";
-import { knownTools, loadedSkills } from "../host/facts.ts";
+import { explainToUser, REPORT_TOOL, toolProblem } from "../../machines/scope.ts";
+import { isRegistered, knownTools, loadedSkills } from "../host/facts.ts";
 import type { Host } from "../host/host.ts";
+import type { Site } from "../host/services.ts";
+import { nearName } from "../near-name.ts";
+import { auditors } from "../verify/candidates.ts";
 import { loadProgram } from "./engine/engine.ts";
 import type { Engine } from "./engine/types.ts";
 import type { ProgramFile } from "./library.ts";
 import { readMetadata } from "./metadata.ts";
-import { nearName } from "./operation-names.ts";
 import { lintCalls, outlineOf, termsOf } from "./outline.ts";
 import { readWorkspaceFile } from "./workspace-files.ts";
 
@@ -71,6 +73,22 @@ export async function preflight(host: Host, file: ProgramFile, signal: AbortSign
 		),
 		missingSkills: [...new Set(outline.flatMap((step) => step.skills))].filter((name) => !skills.includes(name)),
 	};
+}
+
+/** Throws for what would stop a check, an audit or a rollback, before the work ahead of it is paid for. */
+export async function prepareVerification(
+	{ host, workspace }: Site,
+	{ terms, file, outline }: Preflight,
+): Promise<void> {
+	const needsReports = outline.some(({ checks }) => checks) || terms.protect.length > 0;
+	if (needsReports && !isRegistered(host, REPORT_TOOL))
+		throw new Error(`Steps with checks need the tool ${REPORT_TOOL}. Add it to pi's --tools list.`);
+	if (terms.criteria.length > 0) auditors(host, "goal");
+	if (terms.mayRollBack && !(await workspace.tree())) {
+		throw new Error(
+			`${file.path} uses with_rollback/1, which needs checkpoints, and there are none here. ${workspace.whyNoCheckpoints}`,
+		);
+	}
 }
 
 export function hasPiSteps({ outline }: Preflight): boolean {

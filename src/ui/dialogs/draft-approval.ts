@@ -2,7 +2,7 @@ import type { Draft } from "../../../machines/schemas.ts";
 import { loadDmlConfig } from "../../dml/config.ts";
 import { prepareLaunch } from "../../dml/launch.ts";
 import { savePlan } from "../../dml/library.ts";
-import { inspectDraft, preflight } from "../../dml/preflight.ts";
+import { inspectDraft, preflight, prepareVerification } from "../../dml/preflight.ts";
 import type { Host } from "../../host/host.ts";
 import type { Services } from "../../host/services.ts";
 import { errorMessage, oneLine, plainText } from "../../text.ts";
@@ -32,13 +32,17 @@ export function draftApproval(services: Services, draft: Draft, signal: AbortSig
 }
 
 async function saveAndRun(
-	{ host, runner }: Services,
+	{ host, runner, workspace }: Services,
 	{ slug, source }: Draft,
 	wasShown: boolean,
 	signal: AbortSignal,
 ): Promise<void> {
 	const config = loadDmlConfig(host.ctx.cwd);
 	const checked = await preflight(host, { path: `plans/${slug}.dml`, source }, undefined);
+	await prepareVerification({ host, workspace }, checked).catch((error: unknown) => {
+		checked.engine.close();
+		throw error;
+	});
 	runner.startOn(checked.engine, () => {
 		if (signal.aborted) return;
 		const { grants, verbose = false } = host.state.planning.context;
