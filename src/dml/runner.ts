@@ -1,3 +1,4 @@
+import { cleanupSessionResources } from "@earendil-works/pi-ai";
 import { isPlanFile, lastFailure, type Program } from "../../machines/program.ts";
 import { repeatsEarlier } from "../../machines/program-edits.ts";
 import type { EffectRecord } from "../../machines/schemas.ts";
@@ -65,7 +66,12 @@ class ProgramRun {
 	async start(loaded: Engine | undefined): Promise<void> {
 		const engine = loaded ?? (await this.#reload());
 		if (!engine) return;
-		this.signal.addEventListener("abort", () => engine.close());
+		const { id } = this.#host.state.execution.context.plan;
+		this.signal.addEventListener("abort", () => {
+			engine.close();
+			// A provider can keep a socket open for the model calls, and with it a pi that has nothing left to do.
+			cleanupSessionResources(id);
+		});
 		await this.#markStart();
 		const outcome = await this.#evaluate(engine);
 		await this.#untilEvaluating();

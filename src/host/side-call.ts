@@ -13,11 +13,11 @@ export async function callModel(
 	context: Context,
 	options: { signal: AbortSignal; maxTokens: number },
 ): Promise<AssistantMessage | ProviderFailure> {
-	const { model, modelRegistry } = host.ctx;
+	const { model } = host.ctx;
 	if (!model) return missingModel("No model is selected.");
 	const thinking = host.pi.getThinkingLevel();
 	let response: ProviderResponse | undefined;
-	const stream = modelRegistry.streamSimple(model, context, {
+	const stream = registryOf(host).streamSimple(model, context, {
 		signal: options.signal,
 		sessionId: host.state.execution.context.plan.id,
 		// A router may give 0 for its limit. pi then applies that of the model it routes to.
@@ -49,9 +49,20 @@ async function showStream(host: Host, stream: AsyncIterable<AssistantMessageEven
 
 export function sideCallHost(host: Host): SideCallHost {
 	return {
-		registry: host.ctx.modelRegistry,
+		registry: registryOf(host),
 		onRequest: () => host.dispatch({ type: "requestModel" }),
 		onResponse: (reply) => countUsage(host, reply),
+	};
+}
+
+/** pi applies these settings only to its own conversation. */
+function registryOf({ pi, ctx }: Host): SideCallHost["registry"] {
+	const { transport, thinkingBudgets } = pi.getSettings();
+	const settings = { ...(transport && { transport }), ...(thinkingBudgets && { thinkingBudgets }) };
+	const { modelRegistry } = ctx;
+	return {
+		streamSimple: (model, context, options) =>
+			modelRegistry.streamSimple(model, context, { ...options, ...settings }),
 	};
 }
 

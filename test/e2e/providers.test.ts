@@ -1,10 +1,12 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { registerSessionResourceCleanup } from "@earendil-works/pi-ai";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { scriptedProvider } from "../support/faux-provider.ts";
 import { goalDone, task, taskDone, taskPlan, write } from "../support/goals.ts";
 import { startPi } from "../support/in-process.ts";
 import { runJob } from "../support/plan-scenes.ts";
 import { done, part, programFile } from "../support/plans.ts";
+import { call } from "../support/script.ts";
 
 const CHECKED = programFile(part(1, 'checks: ["cat a"]'));
 const ONE_RETRY = { settings: { retry: { enabled: true, maxRetries: 1, baseDelayMs: 1 } } };
@@ -42,4 +44,18 @@ test("prewalk stays on the planner, and says why, when its target has lost its c
 	await pi.session.prompt("Please do it.");
 	expect(pi.model.requests.map(({ model }) => model)).toEqual(Array(3).fill("scripted-model"));
 	expect(pi.ui.notices.join("\n")).toMatch(/stays on scripted\/scripted-model.*spare\/scripted-cheap.*no credentials/);
+});
+
+test("a program's model calls keep to pi's settings, and free their provider session when it ends", async () => {
+	const freed = vi.fn();
+	onTestFinished(registerSessionResourceCleanup(freed));
+	const settings = { transport: "sse", thinkingBudgets: { low: 7 } };
+	const pi = await startPi({ files: programFile('task("Think.")'), settings });
+	const requests = vi.spyOn(pi.session.modelRuntime, "streamSimple");
+	pi.model.reply(call("finish", { success: true, outputs: { Summary: "Thought." } }));
+	await pi.send("/dc-run job --yes");
+	await pi.until("done");
+	const [[, , options]] = requests.mock.calls;
+	expect(options).toMatchObject(settings);
+	expect(freed).toHaveBeenCalledWith(options.sessionId);
 });
