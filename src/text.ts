@@ -44,3 +44,7 @@ export function visible(command: string): string {
 		char === "\n" ? " ⏎ " : `<U+${char.codePointAt(0)?.toString(16)}>`,
 	);
 }
+
+export function briefPaths(paths: readonly string[]): string {
+	return clip(visible(paths.join(", ")), 120);
+}

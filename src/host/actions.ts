@@ -6,6 +6,7 @@ import { continuation, planPrompt } from "../prompts/plan.ts";
 import { plannerPrompt, plannerReminder, planningRules } from "../prompts/planner.ts";
 import { EXECUTOR_CHECKLIST, escalationBrief, pushOn } from "../prompts/prewalk.ts";
 import { stepNudge, stepPrompt } from "../prompts/step.ts";
+import { briefPaths } from "../text.ts";
 import { announceDropped, announceResult, announceStanding } from "../ui/announce.ts";
 import { askApproval } from "../ui/approval.ts";
 import { describeOutage } from "../ui/standing.ts";
@@ -18,8 +19,12 @@ import type { Services } from "./services.ts";
 export function performAction(services: Services, action: Action): void {
 	const { host, delivery, runner, workspace, models } = services;
 	const { planning, execution } = host.state;
-	const changedFiles = (wasInterrupted: boolean): Promise<string[] | undefined> =>
-		workspace.changedSince(wasInterrupted ? execution.context.trees.atTask : undefined);
+	const changedFiles = async (wasInterrupted: boolean): Promise<string[] | undefined> => {
+		const changed = await workspace.changedSince(wasInterrupted ? execution.context.trees.atTask : undefined);
+		// They may be another session's, which only the user can know.
+		if (changed?.length && host.ctx.hasUI) host.tell(`Files changed since this task began: ${briefPaths(changed)}`);
+		return changed;
+	};
 	switch (action.type) {
 		case "promptPlanner":
 			return promptPlanner(services, action.params.occasion);

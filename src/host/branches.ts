@@ -1,5 +1,5 @@
 import type { State } from "../../machines/state.ts";
-import { clip, visible } from "../text.ts";
+import { briefPaths } from "../text.ts";
 import { askApproval } from "../ui/approval.ts";
 import { describeStanding } from "../ui/standing.ts";
 import { recordedSelection } from "./models.ts";
@@ -45,9 +45,8 @@ async function warnIfFilesAreAhead({ host, workspace }: Services): Promise<void>
 	const { context } = host.state.execution;
 	const changed = await workspace.changedSince(context.trees.atTask);
 	if (!changed?.length || signal.aborted) return;
-	const files = clip(visible(changed.join(", ")), 120);
 	host.tell(
-		`The files are ahead of this point in the plan (${files}). Take them back with /waymark rewind ${taskAtHand(context) ?? 1}`,
+		`The files are ahead of this point in the plan (${briefPaths(changed)}). Take them back with /waymark rewind ${taskAtHand(context) ?? 1}`,
 		"warning",
 	);
 }

@@ -117,7 +117,7 @@ test("a step that Esc paused stays paused through a reload, a restart and chat",
 	expect(pi.model.requests.slice(1).map(({ last }) => last)).toEqual(["Hi"]);
 });
 
-test("two sessions in one folder keep their own plans, and a resumed step hears of the other's changes", async () => {
+test("two sessions in one folder keep their own plans, and a resumed step and its user hear of the other's changes", async () => {
 	const pi = await runJob(planFile(["write"], ["write"]), [finishPart, HANG]);
 	await expect.poll(() => pi.model.requests).toHaveLength(2);
 	const { sessionFile } = pi.session;
@@ -134,4 +134,5 @@ test("two sessions in one folder keep their own plans, and a resumed step hears 
 	expect((await pi.until("done")).answer).toBe("r1 r2");
 	expect(pi.model.requests.map(partOf)).toEqual([1, 2, 1, 2, 2]);
 	expect(pi.model.requests.at(-1).last).toContain("Files changed since it began: theirs.txt");
+	expect(pi.ui.notices).toContain("Files changed since this task began: theirs.txt");
 });
