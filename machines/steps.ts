@@ -109,10 +109,12 @@ export function rollBack(context: Execution, checkpoint: number): Execution {
 	const { plan, program, trees, checkpoints } = context;
 	const taken = checkpoints.findLastIndex(({ effect }) => effect === checkpoint);
 	const isOlder = ({ checkpointsBefore = 0 }: Task): boolean => checkpointsBefore <= taken;
-	const undone = (task: Task): Task =>
-		(task.step?.effect ?? 0) > checkpoint
-			? { ...task, status: task.status === "done" ? "failed" : task.status, isRolledBack: !isOlder(task) }
-			: task;
+	const undone = (task: Task): Task => {
+		if ((task.step?.effect ?? 0) <= checkpoint) return task;
+		// A skip left nothing in the files, so it goes with the way that failed, however old it is.
+		const isRolledBack = task.status === "skipped" || !isOlder(task);
+		return { ...task, status: task.status === "done" ? "failed" : task.status, isRolledBack };
+	};
 	const { earlier } = program;
 	return {
 		...context,

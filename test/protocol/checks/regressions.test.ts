@@ -159,3 +159,12 @@ test("a program that crashed in the step after a failure cannot be taken up at t
 	session.given({ type: "endProgram", attempt: world.context.attempt, ending: "crashed", text: "Out of memory." });
 	expect(session.dispatch({ type: "skip", task: 2, grants: [] }).refusal).toContain("No paused or failed plan");
 });
+
+test("a skip from before an edit goes with the way that is rolled back", () => {
+	const way = undoable([step("A"), step("B")], [step("C")]);
+	const world = begun(start([way]));
+	run(world, { until: "A" });
+	send(world, [PAUSE, { type: "skip", task: 1, grants: [] }]);
+	run(goOnWith(world, [goal(step("X")), way]), { blocks: "B", until: "C" });
+	expect(run(goOnWith(world, [goal(step("A"))]))).toEqual(["A"]);
+});
