@@ -32,6 +32,11 @@ export function proposeOverride(state: State, input: Override, attempt: string):
 	return typeof events === "string" ? events : [...reopens, ...events];
 }
 
+/** Tries the move without making it, so that nothing is offered that would be refused. */
+export function canSkip(state: State, task: number): boolean {
+	return typeof proposeOverride(state, { type: "skip", task, grants: [] }, "") !== "string";
+}
+
 export function canReopen({ planning, execution }: State): boolean {
 	const hasFailed = planning.matches("idle") && execution.matches({ closed: "failed" });
 	const { plan, program } = execution.context;
@@ -47,6 +52,12 @@ function isHeldByAudit({ execution }: State): boolean {
 	const { plan } = execution.context;
 	if (plan.kind === "program" || !execution.matches({ paused: "resting" })) return false;
 	return hasUnapprovedAudit(plan) && ["audit", "repair"].includes(nextMove(plan).kind);
+}
+
+/** The pause waits for a choice or a consent, and not only for a resume. */
+export function holdsQuestion({ execution }: State): boolean {
+	const { pause } = execution.context;
+	return execution.matches({ paused: "stuck" }) || (pause?.tools ?? pause?.checks) !== undefined;
 }
 
 /** What `/waymark accept` would overrule. */

@@ -28,8 +28,6 @@ export function proposeForTurn(state: State, input: TurnInput, facts: Facts): Pr
 			return isModelsTurn(state) ? [{ type: "provider.failed", failure: input.failure }] : [];
 		case "hearUser":
 			return hearUser(state, input, facts);
-		case "noteOtherTurn":
-			return [];
 	}
 }
 

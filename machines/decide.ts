@@ -105,7 +105,6 @@ function propose(state: State, input: Input, facts: Facts): Proposal {
 		case "endReply":
 		case "failTurn":
 		case "hearUser":
-		case "noteOtherTurn":
 			return proposeForTurn(state, input, facts);
 		case "arm":
 		case "disarm":

@@ -4,7 +4,7 @@ import { claimedTask, describeFaults } from "./checks.ts";
 import type { Event } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
 import { nextMove } from "./graph.ts";
-import { currentPhase, currentTask, type Plan, phaseById, taskById } from "./plan.ts";
+import { currentPhase, type Plan, phaseById, taskById } from "./plan.ts";
 import { conclude } from "./plan-edits.ts";
 import { isModelsTurn, type State } from "./state.ts";
 
@@ -41,7 +41,6 @@ function nameWork({ plan }: Execution, task: number): string {
 }
 
 function taskAtWork({ plan }: Execution): number {
-	if (plan.kind === "program") return currentTask(plan)?.id ?? 0;
 	const move = nextMove(plan);
 	if (move.kind === "unblock") return move.tasks[0]?.id ?? 0;
 	return move.kind === "work" ? move.task.id : 0;

@@ -24,7 +24,7 @@ export const guards = {
 	startsTaskPlan: ({ event }) => event.type === "plan.started" && event.kind === "task",
 	isProgram: ({ context }) => context.plan.kind === "program",
 	isTaskPlan: ({ context }) => context.plan.kind === "task",
-	isInTurn: ({ event }) => "inTurn" in event && event.inTurn === true,
+	isInTurn: ({ event }) => "inTurn" in event,
 	isByModel: ({ event }) => event.type === "plan.paused" && event.byModel === true,
 	isWorthWaitingOut: ({ context, event }) =>
 		event.type === "provider.failed" && isWorthWaitingOut(context.outage, event.failure),

@@ -106,8 +106,7 @@ export type TurnInput =
 	  }
 	| { type: "endReply"; reply: Fields<"reply.ended">; asksQuestion: boolean }
 	| { type: "failTurn"; failure: ProviderFailure }
-	| ({ type: "hearUser"; text: string } & ToolFacts)
-	| { type: "noteOtherTurn" };
+	| ({ type: "hearUser"; text: string } & ToolFacts);
 
 export interface Update {
 	readonly target: "task" | "phase" | "goal";

@@ -6,7 +6,7 @@ import type { Host } from "../host/host.ts";
 import {
 	AUDIT_SETTINGS,
 	configuredCap,
-	DEFAULT_LIMITS,
+	DEFAULTS,
 	type Layered,
 	PREWALK_SETTINGS,
 	sourcedSetting,
@@ -17,16 +17,9 @@ import { errorMessage, lines } from "../text.ts";
 import { formatCap } from "../ui/format.ts";
 import type { Reply } from "./handler.ts";
 
-const DEFAULTS: Readonly<Record<string, unknown>> = {
-	...DEFAULT_LIMITS,
-	taskPlans: true,
-	maskFinishedTasks: true,
-	checkpoints: true,
-	enabled: false,
-};
-
 /** Each setting as it applies now, and where it comes from. */
 export function showConfig({ ctx }: Host): Reply {
+	const defaults: Readonly<Record<string, unknown>> = DEFAULTS;
 	const layered = (file: Layered<TObject>): string[] =>
 		Object.keys(file.schema.properties).map((key) =>
 			row(key, () => {
@@ -34,7 +27,7 @@ export function showConfig({ ctx }: Host): Reply {
 				if (key === "budget" && value)
 					return `${formatCap(configuredCap(ctx)) || "none"} (the lower of yours and the project's)`;
 				return value === undefined
-					? `${JSON.stringify(DEFAULTS[key]) ?? "not set"} (default)`
+					? `${JSON.stringify(defaults[key]) ?? "not set"} (default)`
 					: `${JSON.stringify(value)} (${path && shortPath(ctx.cwd, path)})`;
 			}),
 		);

@@ -1,10 +1,10 @@
-import { canReopen } from "../../machines/decide-override.ts";
+import { canReopen, holdsQuestion } from "../../machines/decide-override.ts";
 import type { Grants } from "../../machines/schemas.ts";
 import { whyNoModel } from "../host/facts.ts";
 import type { Services } from "../host/services.ts";
 import { lines } from "../text.ts";
 import { reviewEdit } from "../ui/dialogs/edit-review.ts";
-import { askHowToGoOn, holdsQuestion } from "../ui/dialogs/pause-question.ts";
+import { askHowToGoOn } from "../ui/dialogs/pause-question.ts";
 import { describeStanding, describeStatus } from "../ui/standing.ts";
 import { describeRestored, finishRestore } from "../verify/undo.ts";
 import type { Arguments } from "./arguments.ts";
@@ -29,7 +29,7 @@ export async function resume(services: Services, { flags, grants }: Arguments): 
 	const edit = execution.matches("paused") ? await reviewEdit(host, grants, "resume") : undefined;
 	if (edit === "undecided") return { kind: "text", text: describeStanding(host) };
 	const isAnswered = edit || (flags.size > 0 && !execution.matches({ paused: "stuck" }));
-	if (host.ctx.hasUI && holdsQuestion(host) && !isAnswered && pauseReason !== "journal") {
+	if (host.ctx.hasUI && holdsQuestion(host.state) && !isAnswered && pauseReason !== "journal") {
 		await askHowToGoOn(services, "asked");
 		return STARTED;
 	}

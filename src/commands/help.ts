@@ -1,4 +1,4 @@
-import { nearName } from "../dml/operation-names.ts";
+import { nearName } from "../near-name.ts";
 import { lines } from "../text.ts";
 import { COMMANDS, type CommandName, usageOf, type Verb, verbsOf } from "./usage.ts";
 

@@ -1,8 +1,7 @@
-import { closest, distance } from "fastest-levenshtein";
+import { nearName } from "../near-name.ts";
 import type { ExecRequest, Json } from "./engine/types.ts";
 
 export const STEP_OPERATION = "pi_agent_step";
-const MAX_TYPO_DISTANCE = 2;
 
 /** Each host operation's parameters, in order. */
 const PARAMETERS = {
@@ -38,12 +37,6 @@ export function refuseUnknownArguments(
 export function readCommand(command: Json | undefined): string {
 	if (typeof command !== "string" || !command.trim()) throw new Error("command must be a text that is not blank.");
 	return command;
-}
-
-/** The known name that `name` is likely a slip for. */
-export function nearName(name: string, known: readonly string[]): string | undefined {
-	const best = known.length > 0 ? closest(name, known) : undefined;
-	return best !== undefined && distance(name, best) <= MAX_TYPO_DISTANCE ? best : undefined;
 }
 
 export function intendedOperation(name: string): string | undefined {

@@ -21,7 +21,11 @@ interface Teller {
 	tell(text: string, level: "error"): void;
 }
 
-export const DEFAULT_LIMITS = {
+export const DEFAULTS = {
+	taskPlans: true,
+	maskFinishedTasks: true,
+	checkpoints: true,
+	enabled: false,
 	maxAttempts: 3,
 	checkTimeoutSeconds: 600,
 	proposalSemanticReviewIdleTimeoutSeconds: 60,
@@ -135,20 +139,20 @@ export function isSwitchedOn(
 	warn: (text: string) => void,
 ): boolean {
 	try {
-		return setting(ctx, WAYMARK_SETTINGS, key) ?? true;
+		return setting(ctx, WAYMARK_SETTINGS, key) ?? DEFAULTS[key];
 	} catch (error) {
 		warn(errorMessage(error));
-		return true;
+		return DEFAULTS[key];
 	}
 }
 
 /** Nor should a bad limit lose a claim that has been paid for. */
 export function limitOf(host: Teller, key: "maxAttempts" | "checkTimeoutSeconds"): number {
 	try {
-		return setting(host.ctx, WAYMARK_SETTINGS, key) ?? DEFAULT_LIMITS[key];
+		return setting(host.ctx, WAYMARK_SETTINGS, key) ?? DEFAULTS[key];
 	} catch (error) {
-		host.tell(`${errorMessage(error)} Using ${DEFAULT_LIMITS[key]}.`, "error");
-		return DEFAULT_LIMITS[key];
+		host.tell(`${errorMessage(error)} Using ${DEFAULTS[key]}.`, "error");
+		return DEFAULTS[key];
 	}
 }
 

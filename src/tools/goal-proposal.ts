@@ -3,7 +3,7 @@ import type { EventOf } from "../../machines/events.ts";
 import type { Host } from "../host/host.ts";
 import { rateLimitIn } from "../host/provider-failure.ts";
 import type { Services } from "../host/services.ts";
-import { AUDIT_SETTINGS, DEFAULT_LIMITS, setting } from "../host/settings.ts";
+import { AUDIT_SETTINGS, DEFAULTS, setting } from "../host/settings.ts";
 import { sideCallHost } from "../host/side-call.ts";
 import { reviewResult } from "../prompts/goal-planner.ts";
 import { errorMessage } from "../text.ts";
@@ -42,7 +42,7 @@ async function askReviewer(host: Host, proposal: GoalProposal, signal: AbortSign
 	const input = {
 		request: [request || proposal.objective, feedback].filter(Boolean).join("\n"),
 		proposal,
-		idleMs: (idleSeconds ?? DEFAULT_LIMITS.proposalSemanticReviewIdleTimeoutSeconds) * 1000,
+		idleMs: (idleSeconds ?? DEFAULTS.proposalSemanticReviewIdleTimeoutSeconds) * 1000,
 	};
 	const verdict = await reviewProposal(sideCallHost(host), sessionCandidate(host), input, signal);
 	if ("failure" in verdict) throw new Error(verdict.failure);

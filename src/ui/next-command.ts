@@ -1,7 +1,7 @@
 import { claimedTask } from "../../machines/checks.ts";
-import { canReopen, proposeOverride, verdictInTheWay } from "../../machines/decide-override.ts";
+import { canReopen, canSkip, verdictInTheWay } from "../../machines/decide-override.ts";
 import type { Pause } from "../../machines/schemas.ts";
-import { currentPause, type State } from "../../machines/state.ts";
+import { currentPause } from "../../machines/state.ts";
 import type { Status } from "../../machines/status.ts";
 import { stuckTask } from "../../machines/steps.ts";
 import type { Host } from "../host/host.ts";
@@ -50,11 +50,6 @@ export function nextCommand(host: Host, status: Status): string | undefined {
 	return execution.matches("closed") && planning.matches("idle")
 		? `See what happened with ${command("/waymark report")}`
 		: undefined;
-}
-
-/** Tries the move without making it, so that nothing is offered that would be refused. */
-export function canSkip(state: State, task: number): boolean {
-	return typeof proposeOverride(state, { type: "skip", task, grants: [] }, "") !== "string";
 }
 
 function missingGrant(pause: Pause | undefined): string {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { eventsOf } from "../host/journal.ts";
-import { mayChangeFiles } from "../tools/declarations.ts";
+import { isEditTool, mayChangeFiles } from "../tools/declarations.ts";
 import { slashed } from "./store/disk.ts";
 
 // What the conversation shows of changes to files, for where checkpoints do not reach.
@@ -17,7 +17,7 @@ export function mayHaveChangedFiles(entry: SessionEntry): boolean {
 export function editedPaths(entry: SessionEntry): string[] {
 	if (entry.type !== "message" || entry.message.role !== "assistant") return [];
 	return entry.message.content.flatMap((part) => {
-		const path = part.type === "toolCall" && ["edit", "write"].includes(part.name) ? part.arguments.path : undefined;
+		const path = part.type === "toolCall" && isEditTool(part.name) ? part.arguments.path : undefined;
 		// pi's tools expand a leading `~`.
 		return typeof path === "string" ? [path.replace(/^~(?=[/\\])/, homedir)] : [];
 	});

@@ -41,8 +41,8 @@ const alive = results.filter(({ status }) => status !== "Killed" && status !== "
 const rejected = withTypeErrors(alive);
 const survivors = alive.filter((mutant) => !rejected.has(mutant));
 
-const listed = globSync("test/mutation/harmless*.txt")
-	.flatMap((list) => readFileSync(list, "utf8").split("\n"))
+const listed = readFileSync("test/mutation/harmless.txt", "utf8")
+	.split("\n")
 	.filter((line) => files.some((file) => line.startsWith(`${basename(file)}: `)));
 const unlisted = survivors.filter((mutant) => !listed.includes(describe(mutant)));
 const outdated = listed.filter((line) => !survivors.some((mutant) => describe(mutant) === line));

@@ -101,7 +101,7 @@ test("only the user's resume, cancel or new plan writes to a damaged journal", a
 			helpfulInput(sound),
 			{ type: "hearUser", text: "Go on.", ...new World().toolFacts },
 			{ type: "skip", task: sound.status.tasks.length, grants: [] },
-			...["noteOtherTurn", "retry", "abandon"].map((type) => ({ type, grants: [] })),
+			...["beginRun", "retry", "abandon"].map((type) => ({ type, grants: [] })),
 		];
 		for (const input of inputs.filter(({ type, run }) => type !== "resume" && !run)) {
 			expect(damaged.dispatch(input)).toMatchObject({ entry: undefined, actions: [] });

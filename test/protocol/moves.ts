@@ -163,7 +163,7 @@ const MOVES = {
 		suits: ["working", "waiting", "asking", "stuck"],
 		play: (world) => ({ type: "hearUser", text: "Mind the tests.", ...world.toolFacts }),
 	},
-	otherTurn: { suits: ["paused", "draftPaused"], play: () => ({ type: "noteOtherTurn" }) },
+	otherTurn: { suits: ["paused", "draftPaused"], play: () => ({ type: "beginRun" }) },
 
 	pause: {
 		weight: 2,

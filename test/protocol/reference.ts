@@ -209,7 +209,7 @@ const RULES = {
 		if (model.phase === "working") model.run.turn.owesAnswer = true;
 		return work;
 	},
-	noteOtherTurn: () => [],
+	beginRun: () => [],
 
 	pause(model, { pause: { reason } }) {
 		const correctsAbort = model.pauseReason === "user" && reason === "interrupted";

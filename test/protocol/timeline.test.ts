@@ -24,6 +24,9 @@ test("a task ends when it is done, reported or skipped, and earlier plans do not
 test("open work begins with the first task that is still in progress", () => {
 	const branch = [started, moved(1, "in_progress"), moved(3, "in_progress"), moved(2, "in_progress")];
 	expect(timelineOf(branch, planWith("done", "in_progress", "in_progress")).openFrom).toBe(2);
+	expect(timelineOf([started, moved(1, "blocked"), moved(1, "in_progress")], planWith("in_progress")).openFrom).toBe(
+		2,
+	);
 });
 
 test("the planner's exploration is kept, from the plan's start to the handoff", () => {

@@ -1,10 +1,9 @@
-import { verdictInTheWay } from "../../../machines/decide-override.ts";
+import { canSkip, holdsQuestion, verdictInTheWay } from "../../../machines/decide-override.ts";
 import type { Pause } from "../../../machines/schemas.ts";
 import { stuckTask } from "../../../machines/steps.ts";
 import type { Host } from "../../host/host.ts";
 import type { Site } from "../../host/services.ts";
 import { CHECKS_NOTE, formatCheck } from "../format.ts";
-import { canSkip } from "../next-command.ts";
 import { brief } from "../plan-text.ts";
 import { fitDialog } from "../preview.ts";
 import { choose } from "./ask.ts";
@@ -13,17 +12,12 @@ import { reviewEdit } from "./edit-review.ts";
 /** Whether the user's own command brings the dialog up. */
 type Occasion = "asked" | "unasked";
 
-export function holdsQuestion({ state: { execution } }: Host): boolean {
-	const { pause } = execution.context;
-	return execution.matches({ paused: "stuck" }) || (pause?.tools ?? pause?.checks) !== undefined;
-}
-
 /** Puts the question that a pause holds, if it holds one. */
 export async function askHowToGoOn(site: Site, occasion: Occasion): Promise<void> {
 	const { host } = site;
 	const { execution } = host.state;
 	const { pause } = execution.context;
-	if (!pause || !holdsQuestion(host)) return;
+	if (!pause || !holdsQuestion(host.state)) return;
 	if (execution.matches({ paused: "stuck" })) await askAboutFailure(site, pause, occasion);
 	else await askForConsent(host, pause, occasion);
 }

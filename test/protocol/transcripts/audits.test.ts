@@ -127,3 +127,8 @@ transcript("the user can overrule a rejection, and there is nothing to overrule 
 transcript("a pause or a cancel stops the auditor, and no second audit starts meanwhile", (t) => {
 	t.given(...GOAL_IS_DUE, requestAudit()).either(pause("user"), CANCEL, requestAudit());
 });
+
+transcript("an approval after two rejections is no third", (t) => {
+	t.given(...confirmed("goal"), finish(1), ...audited(1, "rejected"), ...audited(1, "rejected"));
+	t.given(...audited(1, "approved")).note("state", ({ execution }) => execution.value);
+});

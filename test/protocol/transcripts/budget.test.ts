@@ -4,6 +4,7 @@ import { engineInput } from "../engine.ts";
 import { endRun, RESUME, taskPlan } from "../graph/inputs.ts";
 import { DC_PLAN, REQUEST, setBudget } from "../handoff/inputs.ts";
 import { DRAFT, launch, reply, startProgram } from "../inputs.ts";
+import { answerOn, brokenAtClosing, run, standing } from "./programs.ts";
 import { transcript } from "./transcript.ts";
 
 const OVER = { overBudget: "It has spent its budget." };
@@ -56,4 +57,9 @@ transcript("over budget, a Task Plan is neither pushed on nor resumed, but a new
 transcript("over budget, a step is neither nudged nor taken up again", (t) => {
 	t.given(startProgram([{ kind: "step" }]), engineInput).facts = OVER;
 	t.when(reply("text"), RESUME, engineInput);
+});
+
+transcript("over budget, a step is not handed back for repair", (t) => {
+	t.given(run({ approvedChecks: ["test"] }), ...brokenAtClosing()).facts = OVER;
+	t.given(answerOn()).note("repair", standing);
 });

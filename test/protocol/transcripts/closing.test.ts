@@ -76,3 +76,8 @@ transcript("retry hands nothing back when the closing checks were only interrupt
 transcript("in a plan that the model leads, retry leaves the repair to the model", (t) => {
 	t.given(jobs(job("A", "unit")), finishTask({ id: 1 }), PASSES, CLOSE, foundAtLast({ unit: "fail" })).when(RETRY);
 });
+
+transcript("a failure at closing is not held against the audit that follows", (t) => {
+	t.given(...phasePlan([job("A", "unit")]), finishTask({ id: 1 }), PASSES, CLOSE_PHASE, requestAudit(), PASSES);
+	t.given((session) => verdict(session, "approved", "f1"), CLOSE, found({ unit: "fail" })).when(requestAudit());
+});

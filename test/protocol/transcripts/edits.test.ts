@@ -136,3 +136,7 @@ transcript("an edit ends a repair, and forgets the failed closing", (t) => {
 	);
 	t.given(reuse("A")).note("taken back", standing);
 });
+
+transcript("a step that was under way is taken up again, though a finished one is also set aside", (t) => {
+	t.given(run(), step("A"), DONE, step("B"), PAUSE, EDIT).either(step("B"));
+});

@@ -90,7 +90,7 @@ transcript("a lost line of chat matters only while a plan is open", (t) => {
 });
 
 transcript("an interruption is written with the next decision", (t) => {
-	t.given(startProgram([])).reopen().when({ type: "noteOtherTurn" }, { type: "noteOtherTurn" });
+	t.given(startProgram([])).reopen().when({ type: "beginRun" }, { type: "beginRun" });
 });
 
 transcript("no plan starts or goes on while the files are half restored", (t) => {

@@ -88,3 +88,7 @@ transcript("any open task of a graph can be skipped, whether the plan is paused 
 	t.stored({ type: "task.reopened", task: 1 });
 	t.given(skip(2), PAUSE).either(skip(2));
 });
+
+transcript("a stored journal cannot skip a task that is not there", (t) => {
+	t.given(jobs(job("A")), PAUSE).stored({ type: "task.skipped", task: 2, attempt: "next", grants: [] });
+});

@@ -53,7 +53,7 @@ transcript("pausing or cancelling in mid-step aborts the turn, and gives the too
 });
 
 transcript("turns that are not the plan's change nothing", (t) => {
-	t.either(TEXT, NO_CREDENTIALS, say("Hello."), { type: "noteOtherTurn" });
+	t.either(TEXT, NO_CREDENTIALS, say("Hello."));
 	t.given(run()).either(TEXT, NO_CREDENTIALS);
 	t.given(step("A"), PAUSE).either(TEXT, say("Hello."));
 });
@@ -92,4 +92,11 @@ transcript("a message revives a plan that paused to ask, and only a Task Plan af
 
 transcript("skipping a task of a graph counts as finishing it, in its phase too", (t) => {
 	t.given(...GOAL.with(-1, confirm("t1")), PAUSE).when(skip(1));
+});
+
+transcript("a blank reply is no answer, no summary, and no word on a block", (t) => {
+	const emptyReplies = inContext(({ turn }) => turn.emptyReplies);
+	after(t, "to the user", [run(), step("A"), say("Why?"), BLANK], emptyReplies);
+	after(t, "with checks", [run({ approvedChecks: ["test"] }), step("A", { checks: ["test"] }), BLANK], emptyReplies);
+	after(t, "after a block", [run(), step("A"), BLOCKED, GIVE_UP, RETRY, step("A"), BLANK], emptyReplies);
 });
