@@ -1,30 +1,31 @@
 import { RESUME, taskPlan } from "../graph/inputs.ts";
-import { add, begin, closePhase, confirmed, editPhase, editTask, finish, pause, run } from "../graph/shorthand.ts";
+import { PAUSE, say } from "./controls.ts";
+import { add, begin, closePhase, editPhase, editTask, finish } from "./graph.ts";
+import { confirmed } from "./plans.ts";
 import { transcript } from "./transcript.ts";
+import { ONLY_LOOKS, ONLY_TALKS, stop } from "./turns.ts";
 
-const TALK = run({ usedTools: false });
-const LOOK = run({ usedTools: true });
 const times = (count, input) => Array(count).fill(input);
 const advances = ({ execution }) => execution.context.breakers.advances;
 
 transcript("a model that stops is sent on, until the third time in a row without a tool", (t) => {
-	t.given(taskPlan()).when(TALK, TALK).either(LOOK, TALK);
+	t.given(taskPlan()).when(ONLY_TALKS, ONLY_TALKS).either(ONLY_LOOKS, ONLY_TALKS);
 });
 
 transcript("the eighth run without progress pauses, and an edit, a write or new files start the count afresh", (t) => {
-	t.given(taskPlan(), run({ usedTools: true, tree: "old" }), ...times(6, LOOK)).when(LOOK);
-	t.either(run({ usedTools: true, wrote: true }), run({ usedTools: true, tree: "new" }));
-	t.aside().given(begin(1)).when(LOOK);
-	t.when(run({ usedTools: true, tree: "old" }));
+	t.given(taskPlan(), stop({ usedTools: true, tree: "old" }), ...times(6, ONLY_LOOKS)).when(ONLY_LOOKS);
+	t.either(stop({ usedTools: true, wrote: true }), stop({ usedTools: true, tree: "new" }));
+	t.aside().given(begin(1)).when(ONLY_LOOKS);
+	t.when(stop({ usedTools: true, tree: "old" }));
 });
 
 transcript("a run that answers the user is not counted, and what they said is kept", (t) => {
-	t.given(taskPlan(), TALK, TALK).when({ type: "hearUser", text: "Why that?" }, TALK, TALK);
+	t.given(taskPlan(), ONLY_TALKS, ONLY_TALKS).when(say("Why that?"), ONLY_TALKS, ONLY_TALKS);
 });
 
 transcript("resuming starts the counts afresh, but old files are still no progress", (t) => {
-	t.given(taskPlan(), begin(1), run({ usedTools: true, tree: "old" }), TALK, pause("user"));
-	t.when(RESUME, run({ usedTools: true, tree: "old" }));
+	t.given(taskPlan(), begin(1), stop({ usedTools: true, tree: "old" }), ONLY_TALKS, PAUSE);
+	t.when(RESUME, stop({ usedTools: true, tree: "old" }));
 });
 
 transcript("a task's fifth edit is churn, but finishing it counts", (t) => {

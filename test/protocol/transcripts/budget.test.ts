@@ -1,15 +1,18 @@
 import { expect, test } from "vitest";
 import { isSpent, lowerCap } from "../../../machines/budget.ts";
 import { engineInput } from "../engine.ts";
-import { endRun, RESUME, taskPlan } from "../graph/inputs.ts";
+import { RESUME, taskPlan } from "../graph/inputs.ts";
 import { DC_PLAN, REQUEST, setBudget } from "../handoff/inputs.ts";
-import { DRAFT, launch, reply, startProgram } from "../inputs.ts";
-import { answerOn, brokenAtClosing, run, standing } from "./programs.ts";
+import { launch, startProgram } from "../inputs.ts";
+import { CANCEL } from "./controls.ts";
+import { standing } from "./notes.ts";
+import { RUN_WITH_CHECKS, SAVE, SUBMIT } from "./plans.ts";
+import { answerOn, brokenAtClosing } from "./programs.ts";
 import { transcript } from "./transcript.ts";
+import { ONLY_LOOKS, TEXT } from "./turns.ts";
 
 const OVER = { overBudget: "It has spent its budget." };
-const SUBMIT = { type: "submitDraft", draft: DRAFT };
-const SAVE_AND_RUN = { type: "saveDraft", path: "plans/work.dml", run: launch([]) };
+const SAVE_AND_RUN = { ...SAVE, run: launch([]) };
 
 /** Sends an input aside, and notes only the budgets that it sets. */
 function noteBudgets(t, label, input) {
@@ -45,21 +48,21 @@ transcript("the settings' budget goes to each new plan, unless the user gave one
 
 transcript("over budget, a planner is neither reminded nor prompted", (t) => {
 	t.given(DC_PLAN).facts = OVER;
-	t.when(reply("text"), RESUME);
+	t.when(TEXT, RESUME);
 });
 
 transcript("over budget, a Task Plan is neither pushed on nor resumed, but a new plan starts", (t) => {
 	t.given(taskPlan()).facts = OVER;
-	t.either(REQUEST).when((session) => endRun(session, { usedTools: true }), RESUME);
-	t.given({ type: "cancel" }, DC_PLAN).note("a new plan", ({ planning }) => planning.value);
+	t.either(REQUEST).when(ONLY_LOOKS, RESUME);
+	t.given(CANCEL, DC_PLAN).note("a new plan", ({ planning }) => planning.value);
 });
 
 transcript("over budget, a step is neither nudged nor taken up again", (t) => {
 	t.given(startProgram([{ kind: "step" }]), engineInput).facts = OVER;
-	t.when(reply("text"), RESUME, engineInput);
+	t.when(TEXT, RESUME, engineInput);
 });
 
 transcript("over budget, a step is not handed back for repair", (t) => {
-	t.given(run({ approvedChecks: ["test"] }), ...brokenAtClosing()).facts = OVER;
+	t.given(RUN_WITH_CHECKS, ...brokenAtClosing()).facts = OVER;
 	t.given(answerOn()).note("repair", standing);
 });

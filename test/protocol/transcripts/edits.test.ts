@@ -1,30 +1,26 @@
+import { RESUME } from "../graph/inputs.ts";
+import { PAUSE, RESUME_EDITED, RETRY, skip } from "./controls.ts";
+import { after, inContext, standing } from "./notes.ts";
+import { RUN_WITH_CHECKS, run } from "./plans.ts";
 import {
-	after,
-	audit,
 	BLOCKED,
-	begin,
+	beginEffect,
 	brokenAtClosing,
-	checks,
+	COUNT,
+	COUNTED,
 	DONE,
-	EDIT,
 	GIVE_UP,
-	inContext,
-	PAUSE,
 	print,
 	REJECT,
-	RESUME,
-	RETRY,
 	reuse,
-	run,
 	settle,
-	skip,
-	standing,
+	settleAudit,
 	step,
 } from "./programs.ts";
+import { FAILS_AT_LAST, PASSES } from "./rounds.ts";
 import { transcript } from "./transcript.ts";
 
-const EDITED = [PAUSE, EDIT];
-const COUNT = [{ name: "count", type: "integer" }];
+const EDITED = [PAUSE, RESUME_EDITED];
 const setAside = inContext(({ program: { earlier } }) => ({
 	effects: earlier.effects.map(({ label }) => label),
 	tasks: earlier.tasks.map(({ id, subject, status }) => `${id} ${subject} ${status}`),
@@ -32,7 +28,7 @@ const setAside = inContext(({ program: { earlier } }) => ({
 const summaries = inContext(({ plan }) => plan.tasks.map(({ id, status, summary }) => [id, status, summary].join(" ")));
 
 transcript("an edit sets the work aside, and the program takes it back in order", (t) => {
-	t.given(run(), print("Hello"), begin(), settle("exec"), step("A"), DONE, PAUSE).when(EDIT);
+	t.given(run(), print("Hello"), beginEffect(), settle("exec"), step("A"), DONE, PAUSE).when(RESUME_EDITED);
 	t.when(reuse("A"), reuse("exec"), reuse("A"), reuse("A"));
 });
 
@@ -49,8 +45,8 @@ transcript("a finished step is reused once, under its new title, even over budge
 });
 
 transcript("a step is the same work if its instruction, tools, checks and outputs are", (t) => {
-	const terms = { tools: ["read", "edit"], checks: ["test"], outputs: COUNT };
-	t.given(run({ approvedChecks: ["test"] }), step("A", terms), { ...DONE, outputs: { count: 1 } }, checks("pass"));
+	const terms = { tools: ["read", "edit"], checks: ["unit"], outputs: COUNT };
+	t.given(RUN_WITH_CHECKS, step("A", terms), COUNTED, PASSES);
 	t.given(step("B"), DONE, ...EDITED);
 	after(t, "its tools in another order", [step("A", { ...terms, tools: ["edit", "read"] })]);
 	after(t, "another instruction", [step("C", terms)]);
@@ -66,7 +62,7 @@ transcript("a step that was begun goes on, and a blocked one only if the user re
 		.given(...EDITED)
 		.when(step("A"));
 	const starts = inContext(({ plan }) => plan.tasks[0].starts);
-	after(t, "starts, once retried", [BLOCKED, GIVE_UP, EDIT, step("A")], starts);
+	after(t, "starts, once retried", [BLOCKED, GIVE_UP, RESUME_EDITED, step("A")], starts);
 	after(t, "starts, once passed over", [BLOCKED, ...EDITED, step("A")], starts);
 	after(t, "skipped", [PAUSE, skip(1), ...EDITED, step("A")]);
 });
@@ -90,7 +86,7 @@ transcript("a retry after an edit does not get the old failure back", (t) => {
 });
 
 transcript("a retry from where an edit's reuse ended keeps the effects for the next edit", (t) => {
-	t.given(run(), settle("exec"), ...EDITED, reuse("exec"), step("A"), BLOCKED, GIVE_UP, EDIT);
+	t.given(run(), settle("exec"), ...EDITED, reuse("exec"), step("A"), BLOCKED, GIVE_UP, RESUME_EDITED);
 	t.note("set aside", setAside);
 });
 
@@ -104,8 +100,8 @@ transcript("an effect is not taken for a step that once had its place", (t) => {
 });
 
 transcript("an edited program judges a rejected step afresh, but not one that failed its checks", (t) => {
-	t.given(run({ approvedChecks: ["test"] }));
-	after(t, "failed", [step("A", { checks: ["test"] }), DONE, checks("fail"), ...EDITED, reuse("A")], summaries);
+	t.given(RUN_WITH_CHECKS);
+	after(t, "failed", [step("A", { checks: ["unit"] }), DONE, FAILS_AT_LAST, ...EDITED, reuse("A")], summaries);
 	after(t, "blocked, then rejected", [step("A"), BLOCKED, REJECT, ...EDITED, reuse("A")], summaries);
 	t.given(step("A"), DONE, REJECT);
 	const better = { ...DONE, summary: "It is better." };
@@ -116,20 +112,20 @@ transcript("an edited program judges a rejected step afresh, but not one that fa
 
 transcript("an audit's verdict comes back only with the audit, even after two edits", (t) => {
 	const verdict = inContext(({ plan }) => [plan.audit?.result, plan.contract?.verification]);
-	t.given(run(), settle("exec"), audit(true), ...EDITED, reuse("exec")).note("before it", verdict);
+	t.given(run(), settle("exec"), settleAudit(true), ...EDITED, reuse("exec")).note("before it", verdict);
 	after(t, "with it", [reuse("audit")], verdict);
 	after(t, "after a second edit", [...EDITED, reuse("exec"), reuse("audit")], verdict);
 });
 
 transcript("an edit remembers an interrupted command", (t) => {
-	t.given(run(), settle("exec"), begin(), ...EDITED).note(
+	t.given(run(), settle("exec"), beginEffect(), ...EDITED).note(
 		"intent",
 		inContext(({ program }) => program.intent),
 	);
 });
 
 transcript("an edit ends a repair, and forgets the failed closing", (t) => {
-	t.given(run({ approvedChecks: ["test"] }), ...brokenAtClosing(), ...EDITED);
+	t.given(RUN_WITH_CHECKS, ...brokenAtClosing(), ...EDITED);
 	t.note(
 		"claim and round",
 		inContext(({ claim, failedRound }) => [claim, failedRound]),
@@ -138,5 +134,5 @@ transcript("an edit ends a repair, and forgets the failed closing", (t) => {
 });
 
 transcript("a step that was under way is taken up again, though a finished one is also set aside", (t) => {
-	t.given(run(), step("A"), DONE, step("B"), PAUSE, EDIT).either(step("B"));
+	t.given(run(), step("A"), DONE, step("B"), PAUSE, RESUME_EDITED).either(step("B"));
 });

@@ -1,39 +1,34 @@
 import { expect, test } from "vitest";
 import { proposeForProgram } from "../../../machines/decide-program.ts";
-import { failure } from "../inputs.ts";
+import { RESUME } from "../graph/inputs.ts";
 import { Session } from "../session.ts";
+import { accept, PAUSE } from "./controls.ts";
+import { FILES, late, OTHER_FILES } from "./facts.ts";
+import { after, inContext, pauseOf, standing } from "./notes.ts";
+import { RUN_WITH_CHECKS, run } from "./plans.ts";
 import {
 	ANSWER,
-	after,
 	answerOn,
-	audit,
-	begin,
-	checks,
+	beginEffect,
+	CRASH,
 	DONE,
-	FILES,
 	GIVE_UP,
-	inContext,
-	late,
 	NO,
 	ok,
-	PAUSE,
+	passed,
 	print,
-	RESUME,
-	round,
-	run,
 	settle,
-	standing,
+	settleAudit,
 	step,
 } from "./programs.ts";
+import { PASSES, round } from "./rounds.ts";
 import { transcript } from "./transcript.ts";
+import { failModelCall, RETRY_PROVIDER } from "./turns.ts";
 
 const MEGABYTE = 1024 * 1024;
-const CHANGED = { fingerprint: "f2", tree: "t2", stamp: "s2" };
-const ACCEPT = { type: "accept", grants: [], files: FILES };
-const pause = inContext((context) => context.pause);
 
 transcript("a command records its intent, and then its result", (t) => {
-	t.given(run()).when(begin(), settle("exec", ok(), { round: round("pass") }), print("One", "Two"));
+	t.given(run()).when(beginEffect(), settle("exec", ok(), { round: round({ unit: "pass" }) }), print("One", "Two"));
 	const effect = { kind: "exec", hash: "", label: "", result: NO };
 	t.stored(
 		{ type: "effect.began", intent: { index: 0, label: "make", needs: "allow-bash" } },
@@ -44,7 +39,7 @@ transcript("a command records its intent, and then its result", (t) => {
 });
 
 transcript("a result ends an outage", (t) => {
-	t.given(run(), late("failModelCall", { failure: failure("busy") }), late("retryProvider"), settle("task"));
+	t.given(run(), failModelCall("busy"), RETRY_PROVIDER, settle("task"));
 	t.note(
 		"the outage",
 		inContext(({ outage }) => outage),
@@ -54,56 +49,56 @@ transcript("a result ends an outage", (t) => {
 transcript("a replay that asks for something else pauses, and says where", (t) => {
 	t.given(run(), settle("exec")).either(late("diverge", { index: 0 }));
 	t.given(step("A"), PAUSE, RESUME);
-	after(t, "another step", [step("B")], pause);
-	after(t, "no step", [settle("exec")], pause);
+	after(t, "another step", [step("B")], pauseOf);
+	after(t, "no step", [settle("exec")], pauseOf);
 });
 
 transcript("an answer closes the plan, and names the tests that changed", (t) => {
 	t.given(run()).either(ANSWER, answerOn(FILES, ["a.test.ts"]));
-	t.either(late("endProgram", { ending: "crashed", text: "It threw." }));
+	t.either(CRASH);
 });
 
 transcript("only an answer is checked at closing", (t) => {
-	t.given(run({ approvedChecks: ["test"] }), step("A", { checks: ["test"] }), DONE, checks("pass"));
+	t.given(RUN_WITH_CHECKS, ...passed("A"));
 	after(t, "giving up", [GIVE_UP]);
 	t.when(answerOn());
 });
 
 transcript("a closing check that no one approved is asked about, unless it has passed on these files", (t) => {
-	t.given(run(), step("A", { tools: ["bash"], checks: ["test"] }), DONE, checks("pass"));
+	t.given(run(), step("A", { tools: ["bash"], checks: ["unit"] }), DONE, PASSES);
 	after(t, "the same files", [answerOn()]);
-	after(t, "changed files", [answerOn(CHANGED)], pause);
+	after(t, "changed files", [answerOn(OTHER_FILES)], pauseOf);
 });
 
 transcript("an audit gives the plan its contract and its verdict", (t) => {
-	t.given(run()).either(audit(true));
+	t.given(run()).either(settleAudit(true));
 	after(
 		t,
 		"with no round",
-		[audit(true, {})],
+		[settleAudit(true, {})],
 		inContext(({ plan }) => plan.audit.fingerprint),
 	);
-	after(t, "rejected", [audit(false)]);
-	after(t, "not judged", [audit(null)]);
+	after(t, "rejected", [settleAudit(false)]);
+	after(t, "not judged", [settleAudit(null)]);
 });
 
 transcript("an approval that closes the program holds only for the files that it saw", (t) => {
 	t.given(run(), step("A"), DONE);
-	after(t, "a rejection that the program passed over", [audit(false), answerOn(CHANGED)]);
-	t.given(audit(true));
+	after(t, "a rejection that the program passed over", [settleAudit(false), answerOn(OTHER_FILES)]);
+	t.given(settleAudit(true));
 	after(t, "the same files", [answerOn()]);
 	after(t, "no checkpoints", [answerOn({ fingerprint: "f2" })]);
-	after(t, "a command since", [settle("exec"), answerOn(CHANGED)]);
-	t.given(settle("task"), settle("clock"), settle("input")).when(answerOn(CHANGED));
+	after(t, "a command since", [settle("exec"), answerOn(OTHER_FILES)]);
+	t.given(settle("task"), settle("clock"), settle("input")).when(answerOn(OTHER_FILES));
 });
 
 transcript("the user can overrule a failed audit, and changed files do not bring it back", (t) => {
-	t.given(run(), step("A"), DONE, audit(false), GIVE_UP).when(ACCEPT);
-	t.given(answerOn(CHANGED)).note("at the end", standing);
+	t.given(run(), step("A"), DONE, settleAudit(false), GIVE_UP).when(accept());
+	t.given(answerOn(OTHER_FILES)).note("at the end", standing);
 });
 
 transcript("an audit that failed before any verdict is overruled with no findings", (t) => {
-	t.given(run(), settle("audit", NO), GIVE_UP, ACCEPT);
+	t.given(run(), settle("audit", NO), GIVE_UP, accept());
 	t.note(
 		"result",
 		inContext(({ program }) => program.effects),

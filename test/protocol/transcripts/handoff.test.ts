@@ -1,9 +1,9 @@
 import { taskPlan } from "../graph/inputs.ts";
 import { arm, CHEAP, DC_PLAN, EDIT, SELECTIONS, STRONG, turn } from "../handoff/inputs.ts";
 import { transcript } from "./transcript.ts";
+import { BEGIN_RUN } from "./turns.ts";
 
 const OTHER = SELECTIONS[3];
-const BEGIN = { type: "beginRun" };
 const LIST = turn({ listedTodos: true });
 const TALK = turn({ usedTools: false });
 const choose = (selection) => ({ type: "chooseModel", selection });
@@ -11,11 +11,11 @@ const retarget = (target) => ({ type: "retarget", target });
 const DISARM = { type: "disarm", why: "The target has no credentials." };
 
 transcript("prewalk nudges, waits for a list, and hands over at the first edit", (t) => {
-	t.when(arm(), BEGIN, BEGIN, EDIT, LIST, LIST, EDIT, EDIT, BEGIN);
+	t.when(arm(), BEGIN_RUN, BEGIN_RUN, EDIT, LIST, LIST, EDIT, EDIT, BEGIN_RUN);
 });
 
 transcript("nothing happens while it is off", (t) => {
-	t.either(BEGIN, EDIT, DISARM, retarget(OTHER), choose(OTHER), arm({ target: STRONG }));
+	t.either(BEGIN_RUN, EDIT, DISARM, retarget(OTHER), choose(OTHER), arm({ target: STRONG }));
 });
 
 transcript("a list and an edit in one turn hand over, and so does an edit with no tool to list with", (t) => {
@@ -24,22 +24,22 @@ transcript("a list and an edit in one turn hand over, and so does an edit with n
 });
 
 transcript("armed at start-up, the nudge comes after a first turn that used a tool and made no list", (t) => {
-	t.given(arm({ by: "flag" })).either(BEGIN, TALK, LIST, turn());
+	t.given(arm({ by: "flag" })).either(BEGIN_RUN, TALK, LIST, turn());
 	t.given(LIST).when(turn());
 });
 
 transcript("a nudged planner that only talks is pushed once, and again only after some work", (t) => {
-	t.given(arm(), BEGIN).when(turn(), TALK, TALK, turn(), TALK);
+	t.given(arm(), BEGIN_RUN).when(turn(), TALK, TALK, turn(), TALK);
 	t.stored({ type: "handoff.pushed" });
 });
 
 transcript("a plan opens the gate, and needs no nudge", (t) => {
-	t.aside().given(taskPlan()).when(arm(), BEGIN, turn(), TALK);
+	t.aside().given(taskPlan()).when(arm(), BEGIN_RUN, turn(), TALK);
 	t.given(arm()).when(taskPlan());
 });
 
 transcript("planning starts on the planner with the gate closed, and its edits hand nothing over", (t) => {
-	t.aside().given(arm(), BEGIN, LIST).when(DC_PLAN, EDIT);
+	t.aside().given(arm(), BEGIN_RUN, LIST).when(DC_PLAN, EDIT);
 	t.given(arm(), LIST, EDIT).when(DC_PLAN);
 });
 
@@ -62,5 +62,5 @@ transcript("the settings change the target only while it is armed and not pinned
 });
 
 transcript("a planner with a plan open is not pushed, because the plan keeps it going", (t) => {
-	t.given(arm(), BEGIN, taskPlan()).when(TALK);
+	t.given(arm(), BEGIN_RUN, taskPlan()).when(TALK);
 });

@@ -1,18 +1,19 @@
 import { expect, test } from "vitest";
 import { EVENT_SCHEMAS } from "../../../machines/events.ts";
 import { foldEntry, noteLostLine } from "../../../machines/journal.ts";
-import { finishTask, RESUME, taskPlan } from "../graph/inputs.ts";
+import { RESUME, taskPlan } from "../graph/inputs.ts";
 import { arm, DC_PLAN, REQUEST } from "../handoff/inputs.ts";
-import { startProgram } from "../inputs.ts";
 import { Session } from "../session.ts";
+import { beginRestore, CANCEL, END_RESTORE } from "./controls.ts";
+import { finish } from "./graph.ts";
+import { run } from "./plans.ts";
 import { transcript } from "./transcript.ts";
+import { BEGIN_RUN } from "./turns.ts";
 import { viewOf } from "./view.ts";
 
-const CANCEL = { type: "cancel" };
 const [SPOKE, CANCELLED] = [{ type: "user.spoke", text: "Hello." }, { type: "plan.cancelled" }];
 const entry = (seq, ...events) => ({ format: 1, seq, events });
 const startOf = (input) => new Session().dispatch(input).entry.events[0];
-const RESTORE = { type: "beginRestore", restore: { cause: "undo", from: "new", to: "old" } };
 
 function loseLine(t) {
 	t.session.fold = noteLostLine(t.session.fold, "later");
@@ -66,9 +67,7 @@ transcript("nothing after damage is trusted, and the first damage is the one tha
 });
 
 transcript("only resume, cancel or a new plan gets past damage", (t) => {
-	t.given(taskPlan())
-		.reopen(null)
-		.either(arm(), REQUEST, finishTask({ id: 1 }), CANCEL, DC_PLAN);
+	t.given(taskPlan()).reopen(null).either(arm(), REQUEST, finish(1), CANCEL, DC_PLAN);
 	t.when(RESUME).reopen();
 });
 
@@ -90,11 +89,11 @@ transcript("a lost line of chat matters only while a plan is open", (t) => {
 });
 
 transcript("an interruption is written with the next decision", (t) => {
-	t.given(startProgram([])).reopen().when({ type: "beginRun" }, { type: "beginRun" });
+	t.given(run()).reopen().when(BEGIN_RUN, BEGIN_RUN);
 });
 
 transcript("no plan starts or goes on while the files are half restored", (t) => {
-	t.when(RESTORE, taskPlan(), arm(), { type: "endRestore" }, { type: "endRestore" });
+	t.when(beginRestore("undo"), taskPlan(), arm(), END_RESTORE, END_RESTORE);
 });
 
 transcript("a lost line is remembered past later entries, until a new plan starts", (t) => {

@@ -2,17 +2,13 @@ import { proposedChecks, whyBusy } from "../../../machines/decide-planning.ts";
 import { lifecycle } from "../../../machines/status.ts";
 import { confirm, propose, RESUME, review, startGoal, taskPlan } from "../graph/inputs.ts";
 import { DC_PLAN } from "../handoff/inputs.ts";
-import { DRAFT, failure, launch, reply, startProgram } from "../inputs.ts";
+import { DRAFT, launch } from "../inputs.ts";
+import { CANCEL, ESCAPE, resume, say } from "./controls.ts";
+import { RUN_BY_MODEL, reviewed, run, SAVE, SUBMIT } from "./plans.ts";
 import { transcript } from "./transcript.ts";
+import { failTurn, QUESTION, RETRY_PLANNING, TEXT } from "./turns.ts";
 
-const SUBMIT = { type: "submitDraft", draft: DRAFT };
-const SAVE = { type: "saveDraft", path: "plans/work.dml" };
-const STOP = reply("text");
-const ASK = reply("text", { asksQuestion: true });
-const [CANCEL, ESCAPE, RETRY] = ["cancel", "escape", "retryPlanning"].map((type) => ({ type }));
 const revise = (more) => ({ type: "reviseDraft", feedback: "Shorter.", ...more });
-const fail = (kind) => ({ type: "failTurn", failure: failure(kind) });
-const reviewed = (decision, items) => (session) => review(session, decision, items);
 const ROUND_LOST = [propose("phase"), reviewed("revise")];
 
 transcript("a plan is drafted, edited, revised and saved", (t) => {
@@ -23,34 +19,34 @@ transcript("a plan that runs straight after its planning keeps the id, and any o
 	t.given(DC_PLAN, SUBMIT).either({ ...SAVE, run: launch([]) });
 	for (const path of [SAVE.path, "plans/other.dml"]) {
 		t.aside()
-			.given(SAVE, startProgram([], { path }))
+			.given(SAVE, run({ path }))
 			.note(path, ({ execution }) => execution.context.plan.id);
 	}
 });
 
 transcript("a planner that just stops is reminded twice, and then the planning fails", (t) => {
-	t.given(DC_PLAN).when(STOP, STOP, STOP);
+	t.given(DC_PLAN).when(TEXT, TEXT, TEXT);
 });
 
 transcript("a revision that the planner gives up on leaves the earlier draft to approve", (t) => {
-	t.aside().given(DC_PLAN, STOP, SUBMIT, revise(), STOP, STOP).when(STOP);
-	t.given(startGoal(), propose("phase"), reviewed("approve"), revise(), STOP, STOP).when(STOP);
+	t.aside().given(DC_PLAN, TEXT, SUBMIT, revise(), TEXT, TEXT).when(TEXT);
+	t.given(startGoal(), propose("phase"), reviewed("approve"), revise(), TEXT, TEXT).when(TEXT);
 });
 
 transcript("a question waits for the user, and uses no reminder", (t) => {
-	t.given(DC_PLAN).when(ASK).either({ type: "hearUser", text: "Yes." }, RESUME, ESCAPE, CANCEL);
+	t.given(DC_PLAN).when(QUESTION).either(say("Yes."), RESUME, ESCAPE, CANCEL);
 });
 
 transcript("planning can be paused, resumed and cancelled", (t) => {
 	t.given(DC_PLAN).either(CANCEL).when(ESCAPE).either(CANCEL);
-	t.when({ ...RESUME, grants: ["yes"] });
+	t.when(resume({ grants: ["yes"] }));
 	t.given(SUBMIT)
 		.reopen()
-		.either({ ...RESUME, grants: ["allow-bash"] }, CANCEL);
+		.either(resume({ grants: ["allow-bash"] }), CANCEL);
 });
 
 transcript("planning waits out a busy provider, and pauses on bad credentials", (t) => {
-	t.given(DC_PLAN).either(fail("credentials")).when(fail("busy")).either(CANCEL, RETRY);
+	t.given(DC_PLAN).either(failTurn("credentials")).when(failTurn("busy")).either(CANCEL, RETRY_PLANNING);
 	t.reopen().when(RESUME);
 });
 
@@ -115,15 +111,13 @@ transcript("confirming approves only checks that were shown, and freezes the pro
 });
 
 transcript("one plan runs at a time, and only a Task Plan gives way to the user's", (t) => {
-	const byModel = startProgram([]);
-	byModel.program.byModel = true;
-	t.aside().given(byModel).note("busy", whyBusy);
-	t.aside().given(DC_PLAN).either(DC_PLAN).given(ESCAPE).either(startProgram([]));
-	t.aside().given(startProgram([]), ESCAPE).either(DC_PLAN).given(CANCEL, DC_PLAN);
+	t.aside().given(RUN_BY_MODEL).note("busy", whyBusy);
+	t.aside().given(DC_PLAN).either(DC_PLAN).given(ESCAPE).either(run());
+	t.aside().given(run(), ESCAPE).either(DC_PLAN).given(CANCEL, DC_PLAN);
 	t.aside().given(taskPlan(), CANCEL).note("busy", whyBusy).given(DC_PLAN);
-	t.given(taskPlan()).either(byModel, DC_PLAN);
+	t.given(taskPlan()).either(RUN_BY_MODEL, DC_PLAN);
 });
 
 transcript("paused planning and a paused plan both stand as paused", (t) => {
-	for (const start of [DC_PLAN, startProgram([])]) t.aside().given(start, ESCAPE).note(start.type, lifecycle);
+	for (const start of [DC_PLAN, run()]) t.aside().given(start, ESCAPE).note(start.type, lifecycle);
 });

@@ -1,6 +1,10 @@
 import { stepProgress, tasksLeft } from "../../../machines/progress.ts";
-import { finishTask, taskPlan } from "../graph/inputs.ts";
-import { after, BLOCKED, DONE, NO, ok, print, run, settle, step } from "./programs.ts";
+import { taskPlan } from "../graph/inputs.ts";
+import { CANCEL } from "./controls.ts";
+import { finish } from "./graph.ts";
+import { after } from "./notes.ts";
+import { run } from "./plans.ts";
+import { BLOCKED, DONE, NO, ok, print, settle, step } from "./programs.ts";
 import { transcript } from "./transcript.ts";
 
 const written = (title, executor = "pi") => ({ title, executor, tools: [], skills: [] });
@@ -18,7 +22,7 @@ function progress(state) {
 transcript("announced steps show before they are reached, and those outside pi too", (t) => {
 	t.given(outlined(announced("A"), announced("B", "dml"), announced("C"))).note("at the start", progress);
 	t.given(print("Step A")).note("announced", progress);
-	after(t, "cancelled there", [{ type: "cancel" }], progress);
+	after(t, "cancelled there", [CANCEL], progress);
 	t.given(step("first way"), BLOCKED).note("blocked", progress);
 	t.given(step("second way")).note("its alternative", progress);
 	t.given(DONE, print("Step B"), settle("task", ok({ calls: [] })), settle("exec")).note("a tool call", progress);
@@ -42,7 +46,7 @@ transcript("a blank line of output is not taken for the announcement of a step a
 });
 
 transcript("without announcements the tasks show, and a program past its written steps is taken for a loop", (t) => {
-	after(t, "a Task Plan", [taskPlan([{}, {}, {}]), finishTask({ id: 1 })], progress);
+	after(t, "a Task Plan", [taskPlan([{}, {}, {}]), finish(1)], progress);
 	after(t, "no outline", [run(), ...finished("A", "B")], progress);
 	t.given(outlined(announced("A"), written("B"), written("C")), ...finished("A")).note("one of three", progress);
 	t.given(...finished("B", "C")).note("three of three", progress);

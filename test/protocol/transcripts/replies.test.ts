@@ -1,30 +1,15 @@
-import { confirm, propose, review, startGoal, taskPlan, update } from "../graph/inputs.ts";
+import { taskPlan } from "../graph/inputs.ts";
 import { DC_PLAN } from "../handoff/inputs.ts";
-import { failure, reply } from "../inputs.ts";
-import {
-	after,
-	BLOCKED,
-	CHECKPOINT,
-	DONE,
-	GIVE_UP,
-	inContext,
-	NO,
-	PAUSE,
-	RETRY,
-	rollBack,
-	run,
-	say,
-	settle,
-	skip,
-	standing,
-	step,
-} from "./programs.ts";
+import { CANCEL, ESCAPE, PAUSE, RETRY, say, skip } from "./controls.ts";
+import { editGoal } from "./graph.ts";
+import { after, inContext, standing } from "./notes.ts";
+import { confirmed, RUN_WITH_CHECKS, run } from "./plans.ts";
+import { BLOCKED, CHECKPOINT, COUNT, DONE, GIVE_UP, NO, rollBack, settle, step } from "./programs.ts";
 import { transcript } from "./transcript.ts";
+import { BLANK, CUT_OFF, failTurn, QUESTION, TEXT } from "./turns.ts";
 
-const [TEXT, BLANK, CUT_OFF] = ["text", "blank", "cut_off"].map((ending) => reply(ending));
-const NO_CREDENTIALS = { type: "failTurn", failure: failure("credentials") };
-const ASK = update({ target: "goal", status: "paused", reason: "Which one?" });
-const GOAL = [startGoal(), propose("phase"), (session) => review(session, "approve"), confirm()];
+const NO_CREDENTIALS = failTurn("credentials");
+const ASK = editGoal({ status: "paused", reason: "Which one?" });
 
 transcript("plain text earns one reminder, and then counts as the summary", (t) => {
 	t.given(run(), step("A")).when(TEXT, TEXT);
@@ -33,7 +18,7 @@ transcript("plain text earns one reminder, and then counts as the summary", (t) 
 transcript("plain text cannot end a step with outputs, or take back that it is blocked", (t) => {
 	t.given(run());
 	t.aside()
-		.given(step("A", { outputs: [{ name: "count", type: "integer" }] }), TEXT)
+		.given(step("A", { outputs: COUNT }), TEXT)
 		.when(TEXT);
 	t.given(step("A"), BLOCKED, GIVE_UP, RETRY, step("A"), TEXT, TEXT).note("after a retry", standing);
 });
@@ -49,7 +34,7 @@ transcript("a message in mid-step is kept and answered, and the answer does not 
 });
 
 transcript("pausing or cancelling in mid-step aborts the turn, and gives the tools back", (t) => {
-	t.given(run(), step("A")).either(PAUSE, { type: "cancel" });
+	t.given(run(), step("A")).either(PAUSE, CANCEL);
 });
 
 transcript("turns that are not the plan's change nothing", (t) => {
@@ -60,7 +45,7 @@ transcript("turns that are not the plan's change nothing", (t) => {
 
 transcript("a planner's question waits for the user's answer, and its other endings are its own", (t) => {
 	t.given(DC_PLAN).either(TEXT, NO_CREDENTIALS);
-	t.when(reply("text", { asksQuestion: true }), say("The first."));
+	t.when(QUESTION, say("The first."));
 });
 
 transcript("a message answers a blocked step, which goes on in the user's turn", (t) => {
@@ -68,7 +53,7 @@ transcript("a message answers a blocked step, which goes on in the user's turn",
 	t.aside()
 		.given(BLOCKED, GIVE_UP)
 		.when(say("Try the other key.", { masks: true }));
-	t.given(DONE, step("B", { outputs: [{ name: "count", type: "integer" }] }), TEXT, TEXT);
+	t.given(DONE, step("B", { outputs: COUNT }), TEXT, TEXT);
 	t.given(say("Go on.")).note("a step that lacked its report", standing);
 });
 
@@ -85,18 +70,18 @@ transcript("a message revives a plan that paused to ask, and only a Task Plan af
 	t.aside().given(taskPlan(), ASK).when(say("The first."));
 	after(t, "a Task Plan after an error", [taskPlan(), NO_CREDENTIALS, say("Again.")]);
 	after(t, "a Task Plan that the user paused", [taskPlan(), PAUSE, say("Again.")]);
-	after(t, "a silent Task Plan", [taskPlan(), { type: "escape" }, say("Again.")], ({ execution }) => execution.value);
-	after(t, "a Phase Plan that asked", [...GOAL, ASK, say("The first.")]);
-	after(t, "a Phase Plan after an error", [...GOAL, NO_CREDENTIALS, say("Again.")]);
+	after(t, "a silent Task Plan", [taskPlan(), ESCAPE, say("Again.")], ({ execution }) => execution.value);
+	after(t, "a Phase Plan that asked", [...confirmed("phase"), ASK, say("The first.")]);
+	after(t, "a Phase Plan after an error", [...confirmed("phase"), NO_CREDENTIALS, say("Again.")]);
 });
 
 transcript("skipping a task of a graph counts as finishing it, in its phase too", (t) => {
-	t.given(...GOAL.with(-1, confirm("t1")), PAUSE).when(skip(1));
+	t.given(...confirmed("phase", [[{}]], { tree: "t1" }), PAUSE).when(skip(1));
 });
 
 transcript("a blank reply is no answer, no summary, and no word on a block", (t) => {
 	const emptyReplies = inContext(({ turn }) => turn.emptyReplies);
 	after(t, "to the user", [run(), step("A"), say("Why?"), BLANK], emptyReplies);
-	after(t, "with checks", [run({ approvedChecks: ["test"] }), step("A", { checks: ["test"] }), BLANK], emptyReplies);
+	after(t, "with checks", [RUN_WITH_CHECKS, step("A", { checks: ["unit"] }), BLANK], emptyReplies);
 	after(t, "after a block", [run(), step("A"), BLOCKED, GIVE_UP, RETRY, step("A"), BLANK], emptyReplies);
 });

@@ -1,15 +1,16 @@
 import { expect, test } from "vitest";
 import { explainToUser, isControlTool, offeredTools, toolProblem, whyBlocked } from "../../../machines/scope.ts";
-import { confirm, propose, review, startGoal, taskPlan } from "../graph/inputs.ts";
+import { startGoal, taskPlan } from "../graph/inputs.ts";
 import { DC_PLAN } from "../handoff/inputs.ts";
 import { TOOLS } from "../inputs.ts";
-import { after, DONE, inContext, PAUSE, RESUME, run, step } from "./programs.ts";
+import { CANCEL, CONSENT, PAUSE } from "./controls.ts";
+import { after, inContext, pauseOf } from "./notes.ts";
+import { confirmed, run } from "./plans.ts";
+import { DONE, step } from "./programs.ts";
 import { transcript } from "./transcript.ts";
 
-const CONSENT = { ...RESUME, consents: true };
 const DEAR = { cheapToRedeclare: false };
 const scope = inContext((context) => context.scope);
-const pause = inContext((context) => context.pause);
 const approved = inContext(({ program }) => program.approvedTools);
 const changing = (names, change) => ({
 	tools: TOOLS.map((tool) => (names.includes(tool.name) ? { ...tool, ...change } : tool)),
@@ -32,14 +33,13 @@ test("the user is told to take a control tool out of the plan", () => {
 });
 
 transcript("each kind of plan offers its own tools", (t) => {
-	const goal = (kind) => [startGoal(), propose(kind), (session) => review(session, "approve"), confirm()];
 	t.note("no plan", offeredTools);
 	after(t, "/dc-plan", [DC_PLAN], offeredTools);
 	after(t, "/dgoal", [startGoal()], offeredTools);
 	after(t, "a Task Plan", [taskPlan()], offeredTools);
-	after(t, "a cancelled Task Plan", [taskPlan(), { type: "cancel" }], offeredTools);
-	after(t, "a Phase Plan", goal("phase"), offeredTools);
-	after(t, "a Goal Plan", goal("goal"), offeredTools);
+	after(t, "a cancelled Task Plan", [taskPlan(), CANCEL], offeredTools);
+	after(t, "a Phase Plan", confirmed("phase"), offeredTools);
+	after(t, "a Goal Plan", confirmed("goal"), offeredTools);
 	after(t, "a program", [run()], offeredTools);
 	after(t, "a step", [run(), step("A", { tools: ["read"] })], offeredTools);
 	after(t, "a step among masks", [run(), step("A", { tools: ["read"], facts: { masks: true } })], offeredTools);
@@ -75,31 +75,31 @@ transcript("with no tools approved, a dear step declares its own", (t) => {
 transcript("a step waits for a tool that is missing or inactive", (t) => {
 	const reading = (facts) => [step("A", { tools: ["bash", "read"], facts })];
 	t.given(run());
-	after(t, "missing", reading({ tools: TOOLS.slice(0, 1) }), pause);
-	after(t, "inactive", reading(changing(["read"], { availability: "inactive" })), pause);
-	after(t, "behind codemode", reading(changing(["read"], { availability: "indirect" })), pause);
+	after(t, "missing", reading({ tools: TOOLS.slice(0, 1) }), pauseOf);
+	after(t, "inactive", reading(changing(["read"], { availability: "inactive" })), pauseOf);
+	after(t, "behind codemode", reading(changing(["read"], { availability: "indirect" })), pauseOf);
 });
 
 transcript("a step waits for consent to a schema that changed, which --yes does not give", (t) => {
 	const facts = changing(["bash", "edit", "read", "search"], { schema: "v2" });
 	const drifted = step("A", { tools: ["edit", "read", "search"], facts });
 	const terms = { approved: ["bash", "edit", "read"] };
-	after(t, "--allow-drift", [run({ ...terms, grants: ["yes", "allow-drift"] }), drifted], pause);
-	t.given(run(terms), drifted).note("--yes", pause);
-	t.given(CONSENT).note("approved", approved).given(drifted).note("then", pause);
+	after(t, "--allow-drift", [run({ ...terms, grants: ["yes", "allow-drift"] }), drifted], pauseOf);
+	t.given(run(terms), drifted).note("--yes", pauseOf);
+	t.given(CONSENT).note("approved", approved).given(drifted).note("then", pauseOf);
 });
 
 transcript("without --yes, a step waits for consent to tools that the user has not seen", (t) => {
-	t.given(run({ grants: [] }), step("A")).note("the first step", pause);
+	t.given(run({ grants: [] }), step("A")).note("the first step", pauseOf);
 	t.given(CONSENT).note("approved", approved).given(step("A"), DONE);
 	t.given(step("B", { tools: ["read"] }), CONSENT, step("B", { tools: ["read"] }), DONE);
-	t.given(step("C", { tools: ["read", "edit"] })).note("a new tool", pause);
+	t.given(step("C", { tools: ["read", "edit"] })).note("a new tool", pauseOf);
 });
 
 transcript("a step waits for consent to its checks, unless --yes gave it bash", (t) => {
 	const checked = (...tools) => step("A", { tools, checks: ["lint", "test"] });
 	const terms = { approved: ["bash"], approvedChecks: ["lint"] };
-	after(t, "--yes", [run(terms), checked()], pause);
-	after(t, "--yes and bash", [run(terms), checked("bash")], pause);
-	after(t, "bash alone", [run({ ...terms, grants: [] }), checked("bash")], pause);
+	after(t, "--yes", [run(terms), checked()], pauseOf);
+	after(t, "--yes and bash", [run(terms), checked("bash")], pauseOf);
+	after(t, "bash alone", [run({ ...terms, grants: [] }), checked("bash")], pauseOf);
 });

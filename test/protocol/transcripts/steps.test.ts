@@ -1,31 +1,29 @@
 import { lastFailure } from "../../../machines/program.ts";
-import { failure, reply, report } from "../inputs.ts";
+import { RESUME } from "../graph/inputs.ts";
+import { report } from "../inputs.ts";
+import { accept, PAUSE, RETRY, skip } from "./controls.ts";
+import { after, inContext, standing } from "./notes.ts";
+import { RUN_BY_MODEL, RUN_WITH_CHECKS, run } from "./plans.ts";
 import {
-	after,
 	answerOn,
 	BLOCKED,
-	begin,
+	beginEffect,
 	brokenAtClosing,
-	checks,
+	CHECKPOINT,
+	COUNT,
 	DONE,
 	GIVE_UP,
-	inContext,
-	late,
 	NO,
-	PAUSE,
+	passed,
 	print,
 	REJECT,
-	RESUME,
-	RETRY,
-	run,
 	settle,
-	skip,
-	standing,
 	step,
 } from "./programs.ts";
+import { FAILS_AT_LAST, PASSES } from "./rounds.ts";
 import { transcript } from "./transcript.ts";
+import { failTurn, RETRY_PROVIDER, TEXT } from "./turns.ts";
 
-const COUNT = [{ name: "count", type: "integer" }];
 const TRACE = { toolsUsed: ["read"], errors: [], turnEntryIds: ["e1"] };
 const lastResult = inContext(({ program }) => program.effects.at(-1)?.result);
 const lastTask = inContext(({ plan }) => ({ ...plan.tasks.at(-1), step: undefined }));
@@ -61,7 +59,7 @@ transcript("a program that wants a dict gets the outputs and the trace", (t) => 
 	after(t, "with none declared", [counted], lastResult);
 	after(t, "skipped", [PAUSE, skip(1)], lastResult);
 	after(t, "blocked", [BLOCKED], lastResult);
-	const words = { ...reply("text"), reply: { ending: "text", text: "Words.", couldReport: false, trace: TRACE } };
+	const words = { ...TEXT, reply: { ending: "text", text: "Words.", couldReport: false, trace: TRACE } };
 	after(t, "in plain text", [words], lastResult);
 });
 
@@ -70,7 +68,7 @@ transcript("a step is taken up again as the same task, and told why", (t) => {
 	const again = step("A", { facts: { tree: "t2" } });
 	t.aside().given(PAUSE, RESUME).when(again);
 	t.aside().given(BLOCKED, GIVE_UP, RETRY).when(again);
-	t.given(reply("text"), { type: "failTurn", failure: failure("busy") }, late("retryProvider")).when(again);
+	t.given(TEXT, failTurn("busy"), RETRY_PROVIDER).when(again);
 	t.given(DONE).note(
 		"the outage",
 		inContext(({ outage }) => outage),
@@ -79,7 +77,7 @@ transcript("a step is taken up again as the same task, and told why", (t) => {
 
 transcript("a retried step that is interrupted is no longer a retry, and its reminder is new", (t) => {
 	t.given(run(), step("A"), BLOCKED, GIVE_UP, RETRY, step("A"), PAUSE, RESUME).when(step("A"));
-	t.given(reply("text"), DONE, step("B")).note(
+	t.given(TEXT, DONE, step("B")).note(
 		"the next step's turn",
 		inContext(({ turn }) => turn),
 	);
@@ -95,37 +93,35 @@ transcript("only the awaited step can start or be reported", (t) => {
 });
 
 transcript("a step that is never started is failed, stopped or held, and adds no task", (t) => {
-	t.aside()
-		.given(run({ program: { byModel: true } }))
-		.when(step("A"));
+	t.aside().given(RUN_BY_MODEL).when(step("A"));
 	t.given(run()).either(step("A", { tools: ["absent", "read", "dc_run"] }));
 	t.facts = { overBudget: "$5 is spent." };
 	t.when(step("A"));
 });
 
 transcript("a step whose checks keep failing has failed, and the next one starts clean", (t) => {
-	t.given(run({ approvedChecks: ["test"] }), step("A", { checks: ["test"] }), DONE, checks("fail"));
+	t.given(RUN_WITH_CHECKS, step("A", { checks: ["unit"] }), DONE, FAILS_AT_LAST);
 	const hasFailedRound = inContext(({ failedRound }) => failedRound !== undefined);
 	t.note("result", lastResult);
 	after(t, "a failed round at the next step", [step("B")], hasFailedRound);
-	after(t, "at its own retry", [GIVE_UP, RETRY, step("A", { checks: ["test"] })], hasFailedRound);
+	after(t, "at its own retry", [GIVE_UP, RETRY, step("A", { checks: ["unit"] })], hasFailedRound);
 	after(t, "once it is skipped", [GIVE_UP, skip(1)], hasFailedRound);
 	after(t, "once it is rejected", [REJECT], hasFailedRound);
-	t.given(GIVE_UP).when({ type: "accept", grants: [], files: { fingerprint: "f1" } });
-	after(t, "accepted, then rejected and retried", [REJECT, GIVE_UP, RETRY, step("A", { checks: ["test"] })]);
+	t.given(GIVE_UP).when(accept({ fingerprint: "f1" }));
+	after(t, "accepted, then rejected and retried", [REJECT, GIVE_UP, RETRY, step("A", { checks: ["unit"] })]);
 });
 
 transcript("a repair needs no outputs, gives the program no second result, and stands however it ends", (t) => {
-	t.given(run({ approvedChecks: ["test"] }), ...brokenAtClosing({ outputs: COUNT }));
+	t.given(RUN_WITH_CHECKS, ...brokenAtClosing({ outputs: COUNT }));
 	after(t, "skipped", [PAUSE, skip(1)]);
 	t.when(answerOn());
 	after(t, "blocked", [BLOCKED]);
-	after(t, "done", [DONE, checks("pass")], lastTask);
+	after(t, "done", [DONE, PASSES], lastTask);
 });
 
 transcript("a repair of an earlier step leaves that step's place among the checkpoints", (t) => {
-	t.given(run({ approvedChecks: ["test"] }), step("A", { checks: ["test"] }), DONE, checks("pass"));
-	t.given(settle("checkpoint"), step("B"), DONE, answerOn(), checks("fail"), RETRY, answerOn());
+	t.given(RUN_WITH_CHECKS, ...passed("A"));
+	t.given(CHECKPOINT, step("B"), DONE, answerOn(), FAILS_AT_LAST, RETRY, answerOn());
 	t.note("repairing", standing);
 	t.note(
 		"checkpoints before each",
@@ -134,7 +130,7 @@ transcript("a repair of an earlier step leaves that step's place among the check
 });
 
 transcript("a retry forgets the failed step and what followed it", (t) => {
-	t.given(run(), begin(), settle("exec"), print("Step A"), step("A"), BLOCKED, print("Giving up"));
+	t.given(run(), beginEffect(), settle("exec"), print("Step A"), step("A"), BLOCKED, print("Giving up"));
 	t.when(GIVE_UP).either(RETRY);
 	after(t, "skipped", [skip(1)], lastResult);
 	after(t, "the skipped task", [skip(1)], lastTask);
@@ -142,7 +138,7 @@ transcript("a retry forgets the failed step and what followed it", (t) => {
 
 transcript("the user is asked only about a failure that a second try could mend", (t) => {
 	after(t, "a model task in a skill", [run({ path: "skills/work.dml" }), settle("task", NO), GIVE_UP]);
-	after(t, "a model task of the model's own run", [run({ program: { byModel: true } }), settle("task", NO), GIVE_UP]);
+	after(t, "a model task of the model's own run", [RUN_BY_MODEL, settle("task", NO), GIVE_UP]);
 	t.given(run());
 	after(t, "no effect", [GIVE_UP]);
 	after(t, "a rejection of nothing", [REJECT, GIVE_UP]);

@@ -1,23 +1,13 @@
 import { CLAIM, requestAudit, startGoal, taskPlan } from "../graph/inputs.ts";
-import {
-	add,
-	begin,
-	CANCEL,
-	closeGoal,
-	confirmed,
-	ESCAPE,
-	editGoal,
-	editPhase,
-	editTask,
-	finish,
-	OUTAGE,
-	pause,
-} from "../graph/shorthand.ts";
 import { startProgram } from "../inputs.ts";
+import { CANCEL, ESCAPE, PAUSE, pause } from "./controls.ts";
+import { add, begin, closeGoal, editGoal, editPhase, editTask, finish } from "./graph.ts";
+import { confirmed } from "./plans.ts";
 import { transcript } from "./transcript.ts";
+import { failTurn } from "./turns.ts";
 
 const AGAIN = taskPlan([{}], "Start over");
-const standing = ({ execution }) => [execution.value, execution.context.plan.objective];
+const stateAndObjective = ({ execution }) => [execution.value, execution.context.plan.objective];
 
 transcript("a Task Plan starts, is worked through, and closes with the model's summary", (t) => {
 	t.when(taskPlan(), begin(1), finish(1), closeGoal());
@@ -48,12 +38,12 @@ transcript("replacing a running Task Plan keeps its attempt, and replacing a sil
 transcript("a Task Plan can be replaced in a pause that no one chose, and in no other", (t) => {
 	t.given(taskPlan());
 	for (const reason of ["no_progress", "interrupted", "model_error", "checks"])
-		t.aside().given(pause(reason), AGAIN).note(reason, standing);
+		t.aside().given(pause(reason), AGAIN).note(reason, stateAndObjective);
 	for (const reason of ["user", "blocked", "budget"]) t.aside().given(pause(reason)).when(AGAIN);
 });
 
 transcript("a paused plan is read-only", (t) => {
-	t.given(taskPlan(), finish(1), pause("budget", "It has spent $5.")).either(add(2), closeGoal());
+	t.given(taskPlan(), finish(1), pause("budget", { detail: "It has spent $5." })).either(add(2), closeGoal());
 });
 
 transcript("a Task Plan that paused for lack of progress may still be closed, and only that", (t) => {
@@ -69,7 +59,7 @@ transcript("the user's own plan cannot be closed from that pause", (t) => {
 });
 
 transcript("an edit wakes a Task Plan that is silent or waiting, and a repeat or a refusal does not", (t) => {
-	t.given(taskPlan()).aside().given(OUTAGE).when(begin(1));
+	t.given(taskPlan()).aside().given(failTurn("busy")).when(begin(1));
 	t.given(ESCAPE).either(editTask(1, { status: "pending" }), begin(2), begin(1));
 });
 
@@ -94,7 +84,7 @@ transcript("the model pauses the goal with a reason, and ends its own turn", (t)
 });
 
 transcript("the user's pause or cancel stops the model's turn", (t) => {
-	t.given(taskPlan()).either(pause("user"), CANCEL);
+	t.given(taskPlan()).either(PAUSE, CANCEL);
 });
 
 transcript("the goal is not reworded by an update", (t) => {

@@ -1,22 +1,13 @@
 import { proofs, task, taskPlan } from "../graph/inputs.ts";
-import {
-	add,
-	begin,
-	block,
-	closeGoal,
-	closePhase,
-	confirmed,
-	editPhase,
-	editTask,
-	finish,
-	pause,
-} from "../graph/shorthand.ts";
+import { PAUSE, skip } from "./controls.ts";
+import { afterFailure } from "./facts.ts";
+import { add, begin, block, closeGoal, closePhase, editPhase, editTask, finish } from "./graph.ts";
+import { stage } from "./notes.ts";
+import { confirmed } from "./plans.ts";
 import { transcript } from "./transcript.ts";
 
 const changed = (id, change) => ({ type: "task.updated", task: id, change });
 const prove = (id, deliverableEvidence) => finish(id, { deliverableEvidence });
-const afterFailure = (input) => ({ ...input, failedSibling: "bash" });
-const stage = ({ execution }) => execution.value.active;
 
 transcript("an update names a task that exists, and cannot pause it", (t) => {
 	t.given(taskPlan([{}, {}])).either(begin(3), begin(undefined), editTask(1, { status: "paused" }));
@@ -49,7 +40,7 @@ transcript("a finished task is synced to disk, and its checkpoint is where the n
 });
 
 transcript("done and skipped are final", (t) => {
-	t.given(taskPlan([{}, {}]), finish(1), pause("user"), { type: "skip", task: 2, grants: [] });
+	t.given(taskPlan([{}, {}]), finish(1), PAUSE, skip(2));
 	t.either(begin(1), finish(1), editTask(2, { subject: "Other." }));
 });
 
@@ -88,9 +79,7 @@ transcript("only a claim waits for checks", (t) => {
 	t.aside()
 		.given(editPhase(1, { subject: "Other" }))
 		.note("after rewording a phase", stage);
-	t.aside()
-		.given(pause("user"), { type: "skip", task: 1, grants: [] }, closePhase(1))
-		.note("after closing a phase", stage);
+	t.aside().given(PAUSE, skip(1), closePhase(1)).note("after closing a phase", stage);
 	t.when(finish(1));
 });
 
