@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import {
+	CONFIG_DIR_NAME,
 	type ExtensionAPI,
 	type ExtensionContext,
 	getAgentDir,
@@ -28,7 +29,7 @@ export function hasFlags(pi: ExtensionAPI): boolean {
 }
 
 export function settingsPaths({ cwd }: ExtensionContext, name: string): { user: string; project: string } {
-	return { user: join(getAgentDir(), name), project: join(cwd, ".pi", name) };
+	return { user: join(getAgentDir(), name), project: join(cwd, CONFIG_DIR_NAME, name) };
 }
 
 export function hasSettingsFile(ctx: ExtensionContext, name: string): boolean {

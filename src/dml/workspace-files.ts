@@ -2,6 +2,7 @@ import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { readText } from "../files.ts";
+import { PI_FOLDERS } from "../pi-folders.ts";
 import { LIBRARY } from "./library.ts";
 
 const MAX_READ_BYTES = 4 * 1024 * 1024;
@@ -76,5 +77,5 @@ function isProtected(parts: readonly string[]): boolean {
 	const names = parts.map((part) => part.toLowerCase().replace(/[. ]+$/, ""));
 	const path = names.join("/");
 	const isInLibrary = path.startsWith(`${LIBRARY}/`) && !`${path}/`.startsWith(`${LIBRARY}/config.json/`);
-	return names.includes(".git") || names.slice(isInLibrary ? 1 : 0).includes(".pi");
+	return names.includes(".git") || PI_FOLDERS.some((name) => names.includes(name.toLowerCase(), isInLibrary ? 1 : 0));
 }

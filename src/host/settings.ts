@@ -1,4 +1,4 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { CONFIG_DIR_NAME, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Static, type TObject, Type } from "typebox";
 import { lowerCap } from "../../machines/budget.ts";
 import { type Cap, Selection } from "../../machines/schemas.ts";
@@ -170,13 +170,13 @@ export async function confirmProjectSettings(
 		.filter(({ key, value }) => !hasConsent(ctx.cwd, key, value));
 	if (pending.length === 0) return undefined;
 	const listed = plainText(lines(...pending.map(({ key, value }) => `${key}: ${JSON.stringify(value)}`)));
-	const question = `Apply this project's .pi/${file.name}?`;
+	const question = `Apply this project's ${CONFIG_DIR_NAME}/${file.name}?`;
 	const isGiven =
 		occasion === "asked"
 			? await ctx.ui.confirm(question, listed, { signal })
 			: (await ctx.ui.select(lines(question, listed), ["No", "Yes"], { signal })) === "Yes";
 	if (!isGiven) {
-		return lines(`Ignored in .pi/${file.name} until you confirm it in pi's UI:`, listed);
+		return lines(`Ignored in ${CONFIG_DIR_NAME}/${file.name} until you confirm it in pi's UI:`, listed);
 	}
 	for (const { key, value } of pending) setConsent(ctx.cwd, key, value, true);
 	return undefined;

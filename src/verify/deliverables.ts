@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { constants, type Stats } from "node:fs";
 import { lstat, open, opendir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { PI_FOLDERS } from "../pi-folders.ts";
 
 const CONTENT_BYTES_MAX = 256 * 1024 ** 2;
 const ENTRIES_MAX = 5_000;
@@ -44,7 +45,7 @@ async function describeEntries(top: string): Promise<string> {
 	for (const folder of folders) {
 		if (lines.length >= ENTRIES_MAX) break;
 		for await (const { name } of await opendir(join(top, folder)).catch(() => [])) {
-			if (name === ".git" || name === ".pi") continue;
+			if (name === ".git" || PI_FOLDERS.includes(name)) continue;
 			const path = join(folder, name);
 			const stats = await lstat(join(top, path)).catch(() => undefined);
 			if (stats?.isDirectory()) folders.push(path);

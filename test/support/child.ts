@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { PROVIDER, scratchEnv, scriptedModels, writeSettings } from "./pi-config.ts";
 import { connectRpc } from "./rpc-client.ts";
 
-const PI_PACKAGE = fileURLToPath(new URL("../../node_modules/@earendil-works/pi-coding-agent", import.meta.url));
+export const PI_PACKAGE = fileURLToPath(new URL("../../node_modules/@earendil-works/pi-coding-agent", import.meta.url));
 export const PI_BIN = join(PI_PACKAGE, JSON.parse(readFileSync(join(PI_PACKAGE, "package.json"), "utf8")).bin.pi);
 export const WAYMARK = fileURLToPath(new URL("../../src/index.ts", import.meta.url));
 

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { isInPiFolder } from "../../pi-folders.ts";
 import { Disk, DRAFT, ignoreFilesAbove, parents, slashed } from "../store/disk.ts";
 import { fromRaw, git, splitPaths, toRaw } from "../store/git.ts";
 import { readNote } from "../store/notes.ts";
@@ -21,8 +22,6 @@ interface Candidate extends Difference {
 	progress: Progress;
 	obstacles: string[];
 }
-
-const PI_FOLDER = /(?:^|\/)\.pi(?:\/|$)/;
 
 /** Which differences a restore may undo. It only reads, and decides alike however far an earlier call has come. */
 export async function decide(store: Store, from: string, to: string): Promise<Decision> {
@@ -71,7 +70,7 @@ export async function decide(store: Store, from: string, to: string): Promise<De
 	const missingThen = new Set(note.missing);
 	let ignoredAfter = ignoredThen;
 	const isIgnored = (path: string): boolean => {
-		if (PI_FOLDER.test(path)) return true;
+		if (isInPiFolder(`${path}/`)) return true;
 		if (!tracked.has(path)) return ignoredNow.has(path) || ignoredThen.has(path) || ignoredAfter.has(path);
 		// Tracked now is not tracked then: a step may have staged the .env that it stopped ignoring.
 		return ignoredThen.has(path) && !byPath.get(path)?.after && !missingThen.has(path);
@@ -183,5 +182,5 @@ async function untracked(store: Store, disk: Disk, present: string): Promise<str
 	const paths = (await Promise.all([list(), list("--ignored", ...brief)]))
 		.flat()
 		.map((path) => path.replace(/\/$/, ""));
-	return paths.filter((path) => !PI_FOLDER.test(path) && !DRAFT.test(path));
+	return paths.filter((path) => !isInPiFolder(`${path}/`) && !DRAFT.test(path));
 }

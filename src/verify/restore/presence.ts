@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { closeSync, openSync, readdirSync, readlinkSync, readSync, type Stats } from "node:fs";
+import { PI_FOLDERS } from "../../pi-folders.ts";
 import { type Disk, DRAFT, parents } from "../store/disk.ts";
 import type { Difference, Entry } from "../store/trees.ts";
 
@@ -35,7 +36,7 @@ export function* obstacles(disk: Disk, path: string): Generator<string> {
 function* below(disk: Disk, folder: string): Generator<string> {
 	for (const name of readdirSync(disk.at(folder), "latin1")) {
 		const path = `${folder}/${name}`;
-		if (name !== ".git" && name !== ".pi" && disk.isFolder(path)) yield* below(disk, path);
+		if (name !== ".git" && !PI_FOLDERS.includes(name) && disk.isFolder(path)) yield* below(disk, path);
 		else if (!DRAFT.test(name)) yield path;
 	}
 }

@@ -3,14 +3,15 @@ import { opendir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { isInPiFolder, PI_FOLDERS } from "../../pi-folders.ts";
 import { Disk, DRAFT, ignoreFilesAbove, slashed } from "./disk.ts";
 import { checkIgnore, fromRaw, git, splitPaths, toRaw } from "./git.ts";
 import { IN_WORK_TREE, type Limits, OUTSIDE_WORK_TREE, OverLimit } from "./limits.ts";
 import type { Note } from "./notes.ts";
 import { asUser, type Store } from "./store.ts";
 
-/** pi's project folder, and its session files wherever they are kept. */
-const PI_FILES = /(?:^|\/)(?:\.pi\/|\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_[^/]+\.jsonl$)/;
+/** pi's, wherever they are kept. */
+const SESSION_FILES = /(?:^|\/)\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_[^/]+\.jsonl$/;
 const IGNORE_FILES = /(?:^|\/)\.gitignore(?:\/|$)/;
 
 interface Repository {
@@ -82,14 +83,16 @@ export class Listing {
 	}
 
 	#isPrivate(path: string): boolean {
-		return PI_FILES.test(path) || DRAFT.test(path) || this.#privateFolders.some((folder) => path.startsWith(folder));
+		if (isInPiFolder(path) || SESSION_FILES.test(path) || DRAFT.test(path)) return true;
+		return this.#privateFolders.some((folder) => path.startsWith(folder));
 	}
 
 	async #list(prefix: string): Promise<Repository> {
 		const skipped = this.#privateFolders
 			.filter((folder) => folder.startsWith(prefix))
 			.map((folder) => `--exclude=/${fromRaw(folder.slice(prefix.length)).replace(/[\\*?[]/g, "\\$&")}`);
-		const args = ["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", "--exclude=.pi/", ...skipped];
+		skipped.push(...PI_FOLDERS.map((name) => `--exclude=${name}/`));
+		const args = ["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", ...skipped];
 		if (prefix === "") args.push("--exclude=!.gitignore");
 		const output = await git(args, asUser(this.#store, fromRaw(prefix))).catch((error: unknown) => {
 			// A broken nested repository costs only its own files.
