@@ -19,18 +19,13 @@ export function describeFailure(
 ): ProviderFailure {
 	const message = clip(reply.errorMessage ?? "The model request failed.", MAX_MESSAGE_LENGTH);
 	const status = response && response.status >= 400 ? response.status : Number(/^\d{3}\b/.exec(message)?.[0] ?? 0);
+	const at = Date.now();
 	if (status === 429 || status >= 500 || (status === 0 && isRetryableAssistantError(reply))) {
-		return busy(message, response?.headers["retry-after"], afterSuccess);
+		const resetAt = Math.ceil(resetTime(message, response?.headers["retry-after"], at));
+		return { kind: "busy", message, at, afterSuccess, ...(resetAt > 0 && { resetAt }) };
 	}
 	const isCredentials = status === 401 || status === 403 || BAD_CREDENTIALS.test(message);
-	return { kind: isCredentials ? "credentials" : "other", message, at: Date.now(), afterSuccess };
-}
-
-function busy(message: string, retryAfter: string | undefined, afterSuccess: boolean): ProviderFailure {
-	const at = Date.now();
-	const resetAt = Math.ceil(resetTime(message, retryAfter, at));
-	const shown = clip(message, MAX_MESSAGE_LENGTH);
-	return { kind: "busy", message: shown, at, afterSuccess, ...(resetAt > 0 && { resetAt }) };
+	return { kind: isCredentials ? "credentials" : "other", message, at, afterSuccess };
 }
 
 /** NaN if the provider names none. */
@@ -38,11 +33,6 @@ function resetTime(message: string, retryAfter: string | undefined, now: number)
 	if (retryAfter) return /^[\d.]+$/.test(retryAfter) ? now + Number(retryAfter) * 1000 : Date.parse(retryAfter);
 	const [, amount, unit = ""] = RESET_IN_TEXT.exec(message) ?? [];
 	return now + Number(amount) * (UNIT_MS[unit.toLowerCase()] ?? Number.NaN);
-}
-
-/** For a side call, whose other failures have outcomes of their own. */
-export function rateLimitIn(message: string): ProviderFailure | undefined {
-	return /\b429\b|rate.?limit/i.test(message) ? busy(message, undefined, false) : undefined;
 }
 
 export function missingModel(message: string): ProviderFailure {

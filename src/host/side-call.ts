@@ -1,4 +1,5 @@
 import type { AssistantMessage, AssistantMessageEvent, Context } from "@earendil-works/pi-ai";
+import { SettingsManager } from "@earendil-works/pi-coding-agent";
 import type { ProviderFailure } from "../../machines/schemas.ts";
 import type { SideCallHost } from "../verify/audit-types.ts";
 import type { Host } from "./host.ts";
@@ -50,6 +51,7 @@ async function showStream(host: Host, stream: AsyncIterable<AssistantMessageEven
 export function sideCallHost(host: Host): SideCallHost {
 	return {
 		registry: registryOf(host),
+		retry: SettingsManager.inMemory(host.pi.getSettings()).getRetrySettings(),
 		onRequest: () => host.dispatch({ type: "requestModel" }),
 		onResponse: (reply) => countUsage(host, reply),
 	};

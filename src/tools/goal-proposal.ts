@@ -1,12 +1,12 @@
 import type { GoalProposal } from "../../machines/contract.ts";
 import type { EventOf } from "../../machines/events.ts";
 import type { Host } from "../host/host.ts";
-import { rateLimitIn } from "../host/provider-failure.ts";
 import type { Services } from "../host/services.ts";
 import { AUDIT_SETTINGS, DEFAULTS, setting } from "../host/settings.ts";
 import { sideCallHost } from "../host/side-call.ts";
 import { reviewResult } from "../prompts/goal-planner.ts";
 import { errorMessage } from "../text.ts";
+import type { SideFailure } from "../verify/audit-types.ts";
 import { sessionCandidate } from "../verify/candidates.ts";
 import type { AuditedPlan } from "./graph-schemas.ts";
 
@@ -23,19 +23,21 @@ export async function proposeGoal(
 	host.demand({ type: "proposeGoal", proposal });
 	const planning = host.state.planning.context.id;
 	const signal = AbortSignal.any([host.runSignal, ...(turnSignal ? [turnSignal] : [])]);
-	const review = await askReviewer(host, proposal, signal).catch(
-		(error: unknown): Review => ({ decision: "error", reason: errorMessage(error), userReviewItems: [] }),
+	const outcome = await askReviewer(host, proposal, signal).catch(
+		(error: unknown): SideFailure => ({ failure: errorMessage(error) }),
 	);
 	if (signal.aborted) throw new Error("The review was stopped.");
+	const review: Review =
+		"failure" in outcome ? { decision: "error", reason: outcome.failure, userReviewItems: [] } : outcome;
 	host.demand({ type: "reviewProposal", planning, review });
-	const failure = review.decision === "error" && rateLimitIn(review.reason);
+	const failure = "failure" in outcome && outcome.outage;
 	if (failure) host.dispatch({ type: "failTurn", failure });
 	if (!host.state.planning.matches("drafting")) batch.close();
 	if (host.isLive) throw new Error(reviewResult(review));
 	return reviewResult(review);
 }
 
-async function askReviewer(host: Host, proposal: GoalProposal, signal: AbortSignal): Promise<Review> {
+async function askReviewer(host: Host, proposal: GoalProposal, signal: AbortSignal): Promise<Review | SideFailure> {
 	const { reviewProposal } = await import("../verify/reviewer.ts");
 	const idleSeconds = setting(host.ctx, AUDIT_SETTINGS, "proposalSemanticReviewIdleTimeoutSeconds");
 	const { request, feedback } = host.state.planning.context;
@@ -44,9 +46,7 @@ async function askReviewer(host: Host, proposal: GoalProposal, signal: AbortSign
 		proposal,
 		idleMs: (idleSeconds ?? DEFAULTS.proposalSemanticReviewIdleTimeoutSeconds) * 1000,
 	};
-	const verdict = await reviewProposal(sideCallHost(host), sessionCandidate(host), input, signal);
-	if ("failure" in verdict) throw new Error(verdict.failure);
-	return verdict;
+	return reviewProposal(sideCallHost(host), sessionCandidate(host), input, signal);
 }
 
 function toProposal(kind: GoalProposal["kind"], args: AuditedPlan): GoalProposal {

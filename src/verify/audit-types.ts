@@ -1,8 +1,8 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
-import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
+import type { Api, AssistantMessage, Model, RetryPolicy } from "@earendil-works/pi-ai";
 import type { ModelRegistry } from "@earendil-works/pi-coding-agent";
 import type { Criterion, Finding } from "../../machines/contract.ts";
-import type { CheckResult } from "../../machines/schemas.ts";
+import type { CheckResult, ProviderFailure } from "../../machines/schemas.ts";
 
 export interface Candidate {
 	readonly model: Model<Api>;
@@ -12,10 +12,18 @@ export interface Candidate {
 /** What a side agent needs from pi. */
 export interface SideCallHost {
 	readonly registry: Pick<ModelRegistry, "streamSimple">;
+	/** pi's own `retry` setting, which it applies only to its own conversation. */
+	readonly retry?: RetryPolicy;
 	/** Called before every request. It may stop the work, through the caller's signal. */
 	onRequest(): void;
 	/** Called for every response, failed ones too, so that its usage is counted. */
 	onResponse(reply: AssistantMessage): void;
+}
+
+export interface SideFailure {
+	readonly failure: string;
+	/** Present if a provider was busy or out of reach, which is worth waiting out. */
+	readonly outage?: ProviderFailure | undefined;
 }
 
 export interface AuditedTask {
@@ -68,4 +76,4 @@ export interface AuditSetup extends SideCallHost {
 }
 
 /** There is one finding for each criterion, in order. `model` is `provider/id`. */
-export type AuditOutcome = { readonly findings: Finding[]; readonly model: string } | { readonly failure: string };
+export type AuditOutcome = { readonly findings: Finding[]; readonly model: string } | SideFailure;

@@ -3,7 +3,6 @@ import { knownCheck } from "../../machines/checks.ts";
 import { currentPhase, isSettled, type Plan, type Task, tasksOf } from "../../machines/plan.ts";
 import { latestAudit } from "../../machines/plan-edits.ts";
 import type { Files } from "../../machines/schemas.ts";
-import { rateLimitIn } from "../host/provider-failure.ts";
 import type { Site } from "../host/services.ts";
 import { sideCallHost } from "../host/side-call.ts";
 import { errorMessage } from "../text.ts";
@@ -26,7 +25,7 @@ export async function conductAudit(site: Site, tool: ExtensionToolContext, files
 	const outcome = await askAuditor(site, plan, files, signal);
 	if (signal.aborted) throw new Error("The audit was stopped.");
 	const { revision } = plan;
-	const failure = "failure" in outcome && rateLimitIn(outcome.failure);
+	const failure = "failure" in outcome && outcome.outage;
 	if (failure) host.demand({ type: "failModelCall", attempt, failure });
 	else if ("failure" in outcome) host.demand({ type: "failAudit", attempt, revision, detail: outcome.failure });
 	else host.demand({ type: "reportAudit", attempt, revision, report: { ...outcome, fingerprint: files.fingerprint } });

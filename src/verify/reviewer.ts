@@ -4,7 +4,7 @@ import { promptRoom } from "../prompts/excerpts.ts";
 import { REVIEW_TOOL, REVIEWER_ROLE, reviewErrors, reviewPrompt } from "../prompts/review.ts";
 import { clip, errorMessage } from "../text.ts";
 import { repairArguments } from "../tools/repair.ts";
-import type { Candidate, SideCallHost } from "./audit-types.ts";
+import type { Candidate, SideCallHost, SideFailure } from "./audit-types.ts";
 import { fieldsOf, modelName, runSideAgent } from "./side-agent.ts";
 
 const MAX_TURNS = 6;
@@ -31,7 +31,7 @@ export async function reviewProposal(
 	candidate: Candidate,
 	input: { request: string; proposal: GoalProposal; idleMs: number },
 	signal: AbortSignal,
-): Promise<Review | { failure: string }> {
+): Promise<Review | SideFailure> {
 	try {
 		const prompt = reviewPrompt(input.request, input.proposal, promptRoom(candidate.model.contextWindow));
 		if (prompt === undefined) return { decision: "revise", reason: reviewErrors.tooLong, userReviewItems: [] };
@@ -39,7 +39,8 @@ export async function reviewProposal(
 		const job = { systemPrompt: REVIEWER_ROLE, prompt, tools: [], verdictTool, maxTurns: MAX_TURNS };
 		const outcome = await runSideAgent(host, candidate, { ...job, idleMs: input.idleMs }, signal);
 		if (signal.aborted) return { failure: "The review was cancelled." };
-		return "verdict" in outcome ? outcome.verdict : { failure: `${modelName(candidate)}: ${outcome.failure}` };
+		if ("verdict" in outcome) return outcome.verdict;
+		return { failure: `${modelName(candidate)}: ${outcome.failure}`, outage: outcome.outage };
 	} catch (error) {
 		return { failure: errorMessage(error) };
 	}

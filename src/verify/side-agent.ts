@@ -1,9 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { Agent, type AgentEvent, type AgentTool, type AgentTurnContext } from "@earendil-works/pi-agent-core";
-import { type AssistantMessage, cleanupSessionResources, type Tool, type ToolCall } from "@earendil-works/pi-ai";
+import {
+	type AssistantMessage,
+	cleanupSessionResources,
+	retryAssistantCall,
+	type Tool,
+	type ToolCall,
+} from "@earendil-works/pi-ai";
+import { describeFailure, type ProviderResponse } from "../host/provider-failure.ts";
 import { lastCall, verdictReminder } from "../prompts/audit.ts";
 import { errorMessage, headline } from "../text.ts";
-import type { Candidate, SideCallHost } from "./audit-types.ts";
+import type { Candidate, SideCallHost, SideFailure } from "./audit-types.ts";
 
 const MAX_REMINDERS = 2;
 const TURNS_AFTER_LAST_CALL = 2;
@@ -26,7 +33,7 @@ interface SideJob<Verdict> {
 }
 
 /** `notes` is the prose that the model wrote before it failed. */
-type SideOutcome<Verdict> = { readonly verdict: Verdict } | { readonly failure: string; readonly notes: string };
+type SideOutcome<Verdict> = { readonly verdict: Verdict } | (SideFailure & { readonly notes: string });
 
 /** Runs a model in a fresh context until it calls the verdict tool. Never waits for a provider to honour an abort. */
 export async function runSideAgent<Verdict extends object>(
@@ -41,10 +48,12 @@ export async function runSideAgent<Verdict extends object>(
 	// Providers route a conversation to its cache by this.
 	const sessionId = randomUUID();
 	const notes: string[] = [];
+	const over = new AbortController();
 	let silence: NodeJS.Timeout | undefined;
 	// A whole verdict in a response that is still open, which a late socket error must not lose.
 	let streamed: Verdict | undefined;
-	let isOver = false;
+	let reply: AssistantMessage | undefined;
+	let response: ProviderResponse | undefined;
 	let turns = 0;
 	let reminders = 0;
 
@@ -58,26 +67,37 @@ export async function runSideAgent<Verdict extends object>(
 		streamFn: (model, context, options) => {
 			host.onRequest();
 			signal.throwIfAborted();
+			response = undefined;
 			return host.registry.streamSimple(model, context, options);
+		},
+		onResponse: (received) => {
+			response = received;
 		},
 		sessionId,
 		toolExecution: "sequential",
 		finishTurn: (turn) => {
-			if (!isOver) steer(turn);
-			return isOver ? { action: "end" } : undefined;
+			if (!over.signal.aborted) steer(turn);
+			return over.signal.aborted ? { action: "end" } : undefined;
 		},
 	});
 
 	function end(result: SideOutcome<Verdict>): void {
-		isOver = true;
+		over.abort();
 		clearTimeout(silence);
 		signal.removeEventListener("abort", onAbort);
 		resolve(result);
 		agent.abort();
 	}
 
-	function fail(cause: string): void {
-		end(streamed ? { verdict: streamed } : { failure: headline(cause, CAUSE_LENGTH), notes: notes.join("\n") });
+	function fail(cause: string, outage?: SideFailure["outage"]): void {
+		const failure = headline(cause, CAUSE_LENGTH);
+		end(streamed ? { verdict: streamed } : { failure, notes: notes.join("\n"), ...(outage && { outage }) });
+	}
+
+	function giveUp(last: AssistantMessage): void {
+		if (!hasFailed(last)) return fail("stopped without a verdict");
+		const failure = describeFailure(last, response, false);
+		fail(failure.message, failure.kind === "busy" ? failure : undefined);
 	}
 
 	function onAbort(): void {
@@ -89,9 +109,8 @@ export async function runSideAgent<Verdict extends object>(
 	}
 
 	function steer({ message, toolResults }: AgentTurnContext): void {
-		turns += 1;
-		if (hasFailed(message)) fail(message.errorMessage || "the request failed");
-		else if (turns >= job.maxTurns) fail(`no verdict in ${turns} turns`);
+		if (hasFailed(message)) return streamed && end({ verdict: streamed });
+		if (++turns >= job.maxTurns) fail(`no verdict in ${turns} turns`);
 		else if (toolResults.length > 0) {
 			if (turns === job.maxTurns - TURNS_AFTER_LAST_CALL) say(lastCall(verdictTool.name));
 		} else if (reminders++ < MAX_REMINDERS) say(verdictReminder(verdictTool.name));
@@ -101,10 +120,11 @@ export async function runSideAgent<Verdict extends object>(
 	function observe(event: AgentEvent): void {
 		if (event.type === "message_end" && event.message.role === "assistant") {
 			notes.push(...event.message.content.flatMap((block) => (block.type === "text" ? [block.text] : [])));
+			reply = event.message;
 			host.onResponse(event.message);
 			if (!hasFailed(event.message)) streamed = undefined;
 		}
-		if (isOver) return;
+		if (over.signal.aborted) return;
 		if (event.type === "message_update" && event.assistantMessageEvent.type === "toolcall_end") {
 			streamed ??= verdictIn(event.assistantMessageEvent.toolCall, verdictTool);
 		}
@@ -113,16 +133,21 @@ export async function runSideAgent<Verdict extends object>(
 		else silence = setTimeout(fail, job.idleMs, `silent for ${seconds(job.idleMs)}`);
 	}
 
+	/** A retry goes on from before the failed reply, so the turns that are paid for are kept. */
+	async function converse(): Promise<AssistantMessage> {
+		agent.state.messages = agent.state.messages.filter((message) => message !== reply);
+		await (reply ? agent.continue() : agent.prompt(job.prompt));
+		clearTimeout(silence);
+		if (!reply) throw new Error("stopped without a reply");
+		return reply;
+	}
+
 	signal.addEventListener("abort", onAbort);
 	agent.subscribe(observe);
-	agent
-		.prompt(job.prompt)
+	retryAssistantCall(converse, host.retry, over.signal)
 		// A provider can keep a socket open for the session, and with it a pi that has nothing left to do.
 		.finally(() => cleanupSessionResources(sessionId))
-		.then(
-			() => fail(agent.state.errorMessage ?? "stopped without a verdict"),
-			(error: unknown) => fail(errorMessage(error)),
-		);
+		.then(giveUp, (error: unknown) => fail(errorMessage(error)));
 	return outcome;
 }
 

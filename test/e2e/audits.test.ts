@@ -138,8 +138,8 @@ describe("a Phase Plan", () => {
 		expect(pi.model.requests[5].last).toContain("Changed: dev.log");
 	});
 
-	test("waits out a rate limit in its review and in its audit", async () => {
-		const limit = { status: 429, error: "Try again in 1s" };
+	test.each([429, 503])("waits out a %i in its review and in its audit", async (status) => {
+		const limit = { status, error: "Try again in 1s" };
 		const pi = await startPi();
 		pi.model.reply(
 			proposal("phase"),
@@ -256,7 +256,7 @@ describe("the auditor", () => {
 		const files = {
 			".pi/pi-dgoal.json": '{"goalAuditorModels": ["scripted/scripted-cheap:low", "scripted/scripted-model"]}',
 		};
-		const failure = { status: 500, error: "Down" };
+		const failure = { status: 400, error: "Refused" };
 		const pi = await startPi({ files });
 		pi.model.reply(
 			proposal("phase"),

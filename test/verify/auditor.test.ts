@@ -154,8 +154,32 @@ describe("falling back", () => {
 		const { model, audit } = await scene({ limitsMs: { idle: 300 } });
 		model.reply(["The guide is empty", call("ls")], OUTAGE, HANG);
 		const failure = "scripted/scripted-model: 503 overloaded; scripted/scripted-cheap: silent for 0.3 s";
-		expect(await audit()).toEqual({ failure });
+		expect(await audit()).toMatchObject({ failure, outage: { kind: "busy" } });
 		expect(model.requests[2].last).toContain("The guide is empty");
+	});
+
+	test("comes after pi's retries, which keep the turns so far", async () => {
+		const { model, audit } = await scene({ retry: { enabled: true, maxRetries: 2, baseDelayMs: 1 } });
+		model.reply(call("ls"), OUTAGE, OUTAGE, OUTAGE, { status: 400, error: "Too odd" });
+		expect((await audit()).failure).toBe(
+			"scripted/scripted-model: 503 overloaded; scripted/scripted-cheap: 400 Too odd",
+		);
+		const [, failed, ...retried] = model.requests.slice(0, 4).map(({ messages }) => messages);
+		expect(retried).toEqual([failed, failed]);
+
+		model.reply(OUTAGE, verdict(true));
+		expect(await audit()).toMatchObject({ findings: [{ met: true }], model: "scripted/scripted-model" });
+	});
+
+	test("an abort ends the wait for a retry", async () => {
+		const { model, setup, audit, controller } = await scene({
+			retry: { enabled: true, maxRetries: 2, baseDelayMs: 200 },
+		});
+		model.reply(OUTAGE);
+		setup.onResponse.mockImplementation(() => setTimeout(() => controller.abort(), 10));
+		expect(await audit()).toEqual({ failure: "The audit was cancelled." });
+		await sleep(300);
+		expect(setup.onRequest).toHaveBeenCalledOnce();
 	});
 
 	test("needs time to be left", async () => {

@@ -6,7 +6,6 @@ import { Criterion, contractOf } from "../../../machines/contract.ts";
 import { union } from "../../../machines/plan.ts";
 import { conclude } from "../../../machines/plan-edits.ts";
 import type { Round } from "../../../machines/schemas.ts";
-import { rateLimitIn } from "../../host/provider-failure.ts";
 import { faultsIn } from "../../prompts/audit.ts";
 import { roundReport } from "../../prompts/checks.ts";
 import { lines } from "../../text.ts";
@@ -45,7 +44,7 @@ export async function audit(call: EffectCall, args: Record<string, Json>): Promi
 	const outcome = await askAuditor(call, plan, round.files, signal);
 	if (signal.aborted) return;
 	if ("failure" in outcome) {
-		const failure = rateLimitIn(outcome.failure);
+		const failure = outcome.outage;
 		const pause = { reason: "audit" as const, detail: outcome.failure };
 		return void host.dispatch(failure ? { type: "failModelCall", attempt, failure } : { type: "pause", pause });
 	}
