@@ -1,6 +1,7 @@
 import { canReopen, holdsQuestion } from "../../machines/decide-override.ts";
 import type { Grants } from "../../machines/schemas.ts";
 import { whyNoModel } from "../host/facts.ts";
+import type { Host } from "../host/host.ts";
 import type { Services } from "../host/services.ts";
 import { lines } from "../text.ts";
 import { reviewEdit } from "../ui/dialogs/edit-review.ts";
@@ -18,7 +19,7 @@ export async function resume(services: Services, { flags, grants }: Arguments): 
 	const restored = host.isLive ? undefined : await finishRestore(services);
 	// A rewind leaves its plan paused, also when it was interrupted.
 	if (restored && host.state.undo.context.last?.cause !== "rollback") {
-		return { kind: "text", text: lines(describeRestored(restored), describeStanding(host)) };
+		return stillStanding(host, describeRestored(restored));
 	}
 	const { planning, execution } = host.state;
 	const { state, pauseReason } = host.status;
@@ -27,7 +28,7 @@ export async function resume(services: Services, { flags, grants }: Arguments): 
 		return host.ctx.hasUI ? { kind: "text", text: describeStatus(host) } : STARTED;
 	}
 	const edit = execution.matches("paused") ? await reviewEdit(host, grants, "resume") : undefined;
-	if (edit === "undecided") return { kind: "text", text: describeStanding(host) };
+	if (edit === "undecided") return stillStanding(host);
 	const isAnswered = edit || (flags.size > 0 && !execution.matches({ paused: "stuck" }));
 	if (host.ctx.hasUI && holdsQuestion(host.state) && !isAnswered && pauseReason !== "journal") {
 		await askHowToGoOn(services, "asked");
@@ -39,13 +40,20 @@ export async function resume(services: Services, { flags, grants }: Arguments): 
 	if (resumesPlanner && !(await host.untilIdle(host.momentSignal))) return STARTED;
 	const answersRedo = flags.has("redo") || flags.has("no-redo");
 	host.demand({ type: "resume", grants, edit, ...(answersRedo && { redo: flags.has("redo") }) });
-	return host.isLive || host.status.state === "planning" ? STARTED : { kind: "text", text: describeStanding(host) };
+	return host.isLive || host.status.state === "planning" ? STARTED : stillStanding(host);
+}
+
+/** The plan did not go on. A script hears of that as at the end of any run, with the exit code. */
+function stillStanding(host: Host, news?: string): Reply {
+	if (host.ctx.hasUI) return { kind: "text", text: lines(news, describeStanding(host)) };
+	if (news) host.tell(news);
+	return STARTED;
 }
 
 export async function retry({ host }: Services, grants: Grants): Promise<Reply> {
 	const isHeld = host.state.execution.matches("paused") || canReopen(host.state);
 	const edit = isHeld ? await reviewEdit(host, grants, "retry") : undefined;
-	if (edit === "undecided") return { kind: "text", text: describeStanding(host) };
+	if (edit === "undecided") return stillStanding(host);
 	host.demand({ type: "retry", grants, edit });
 	return STARTED;
 }
