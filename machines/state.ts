@@ -45,6 +45,10 @@ export function isInFlight(state: State): boolean {
 	return state.planning.hasTag("inFlight") || state.execution.matches("active");
 }
 
+export function waitsForProvider({ planning, execution }: State): boolean {
+	return planning.matches("waiting") || execution.matches({ active: "waiting" });
+}
+
 /** pi's turn belongs to the plan. */
 export function isModelsTurn({ planning, execution }: State): boolean {
 	const turns = ["working", "choosing", "auditing"] as const;

@@ -1,7 +1,7 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { EMPTY_FOLD, type Fold, foldEntry, type JournalEntry, noteLostLine } from "../../machines/journal.ts";
 import { withheldTools } from "../../machines/scope.ts";
-import { currentPlanId, isInFlight, type State } from "../../machines/state.ts";
+import { currentPlanId, isInFlight, type State, waitsForProvider } from "../../machines/state.ts";
 import { isJournalEntry, isMask } from "./entry-types.ts";
 import type { Ledger, Meter, Unbilled } from "./ledger.ts";
 
@@ -41,7 +41,11 @@ function advanceJournal(cursor: Cursor, entry: CustomEntry, ledger: Ledger): Cur
 	}
 	if (cursor.meter && !recordsInterruption(entry.data as JournalEntry)) ledger.clock(cursor.meter, entry);
 	const stopped = cursor.meter && { planId: cursor.meter.planId };
-	const running = { planId: currentPlanId(fold.state), lastSeen: Date.parse(entry.timestamp) };
+	const running = {
+		planId: currentPlanId(fold.state),
+		lastSeen: Date.parse(entry.timestamp),
+		isWaiting: waitsForProvider(fold.state),
+	};
 	return isInFlight(fold.state)
 		? { ...cursor, fold, meter: running, unbilled: undefined }
 		: { ...cursor, fold, meter: stopped };

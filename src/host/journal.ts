@@ -4,7 +4,7 @@ import type { Event } from "../../machines/events.ts";
 import { type JournalEntry, readEntry } from "../../machines/journal.ts";
 import { advance, type Cursor, readTree } from "./cursor.ts";
 import { isJournalEntry, JOURNAL_ENTRY } from "./entry-types.ts";
-import { Ledger, type Spend } from "./ledger.ts";
+import { Ledger, type Spend, workedUntil } from "./ledger.ts";
 
 interface Reading {
 	leafId: string | null;
@@ -55,7 +55,7 @@ export class Journal {
 		const { cursor, ledger } = this.#read();
 		const { meter } = cursor;
 		const booked = ledger.of(planId);
-		const unbooked = now !== undefined && meter?.lastSeen !== undefined ? now - meter.lastSeen : 0;
+		const unbooked = now !== undefined && meter ? workedUntil(meter, now) : 0;
 		return { ...booked, milliseconds: booked.milliseconds + unbooked };
 	}
 

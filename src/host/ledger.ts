@@ -14,7 +14,7 @@ export interface Cost {
 export interface Spend extends Cost {
 	/** By `provider/id`. It adds up to `dollars` and `tokens`. */
 	byModel: ReadonlyMap<string, Readonly<Cost>>;
-	/** Time at work. Pauses and time with pi closed do not count. */
+	/** Time at work. Pauses, waits for a provider and time with pi closed do not count. */
 	milliseconds: number;
 	/** The budget last set for the plan, on any branch. */
 	cap?: Cap;
@@ -25,6 +25,7 @@ export interface Meter {
 	readonly planId: string;
 	/** When the running plan was last seen at work. Absent once it has stopped. */
 	readonly lastSeen?: number;
+	readonly isWaiting?: boolean;
 }
 
 /** Replies that no plan has paid for, newest first. */
@@ -67,9 +68,13 @@ export class Ledger {
 	clock(meter: Meter, entry: SessionEntry): Meter {
 		if (meter.lastSeen === undefined) return meter;
 		const now = Date.parse(entry.timestamp);
-		this.of(meter.planId).milliseconds += Math.max(0, now - meter.lastSeen);
+		this.of(meter.planId).milliseconds += workedUntil(meter, now);
 		return { ...meter, lastSeen: now };
 	}
+}
+
+export function workedUntil({ lastSeen, isWaiting }: Meter, now: number): number {
+	return lastSeen === undefined || isWaiting ? 0 : Math.max(0, now - lastSeen);
 }
 
 function charge(account: Spend, model: string, { cost, totalTokens }: Usage): void {

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { isWorthWaitingOut } from "../../machines/outage.ts";
+import { waitsForProvider } from "../../machines/state.ts";
 import { engineInput } from "./engine.ts";
+import { startGoal, taskPlan } from "./graph/inputs.ts";
 import { failure, report, startProgram } from "./inputs.ts";
 import { helpfulInput } from "./progress.ts";
 import { Session } from "./session.ts";
@@ -103,4 +105,14 @@ test("other errors wait a quarter of a second more each time", () => {
 
 test("the 6 hours count from the first failure, whatever the clock reads", () => {
 	expect(isWorthWaitingOut(undefined, failure("busy", { at: 1000 * HOUR }))).toBe(true);
+});
+
+test.each([
+	["a plan", () => new Session().given(taskPlan())],
+	["a planner", () => new Session().given(startGoal())],
+])("%s waits for its provider only after a failure", (_, start) => {
+	const session = start();
+	expect(waitsForProvider(session.state)).toBe(false);
+	session.given({ type: "failTurn", failure: failure("busy") });
+	expect(waitsForProvider(session.state)).toBe(true);
 });
