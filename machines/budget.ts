@@ -1,6 +1,7 @@
 import type { Event } from "./events.ts";
+import type { Facts } from "./inputs.ts";
 import type { Cap } from "./schemas.ts";
-import { beginsPlan, type State } from "./state.ts";
+import { beginsPlan, currentPlanId, type State } from "./state.ts";
 
 const UNITS = ["dollars", "tokens", "milliseconds"] as const;
 
@@ -13,12 +14,14 @@ export function lowerCap(left: Cap, right: Cap): Cap {
 	return Object.fromEntries(lowest.filter(([, amount]) => Number.isFinite(amount)));
 }
 
-/** A plan takes its budget when it begins, or when its planning does. */
+/** A plan takes its budget when it begins, or when its planning does. One that has none takes it when it goes on. */
 export function firstBudget(
-	{ planning, nextCap }: State,
+	state: State,
 	events: readonly Event[],
-	standing: Cap | undefined,
+	{ standingCap: standing, lateCap }: Facts,
 ): Event[] {
+	if (lateCap) return [{ type: "budget.set", cap: lateCap, plan: currentPlanId(state) }];
+	const { planning, nextCap } = state;
 	const begun = events.find(beginsPlan);
 	const plan = begun && "id" in begun ? begun.id : undefined;
 	const cap = nextCap ?? (plan === planning.context.id ? undefined : standing);

@@ -3,6 +3,7 @@ import { proposeForProgram } from "./decide-program.ts";
 import type { Event, WorkClaim } from "./events.ts";
 import type { Execution } from "./execution-context.ts";
 import type { Facts, LateInput, Proposal } from "./inputs.ts";
+import { inToolCall } from "./outage.ts";
 import type { Plan } from "./plan.ts";
 import { whyIllegal } from "./plan-rules.ts";
 import type { Files, Round } from "./schemas.ts";
@@ -14,8 +15,10 @@ export function proposeForLateResult(state: State, input: LateInput, facts: Fact
 	switch (input.type) {
 		case "reportChecks":
 			return reportChecks(context, input.round, input.maxAttempts);
-		case "failModelCall":
-			return [{ type: "provider.failed", failure: input.failure }];
+		case "failModelCall": {
+			const isAudit = state.execution.matches({ active: "auditing" });
+			return [{ type: "provider.failed", failure: isAudit ? inToolCall(input.failure) : input.failure }];
+		}
 		case "retryProvider":
 			return [{ type: "provider.retried" }];
 		case "markWorkspace":

@@ -2,6 +2,7 @@ import { commandsOf } from "./checks.ts";
 import type { GoalProposal } from "./contract.ts";
 import type { Event } from "./events.ts";
 import type { Facts, Launch, PlanningInput, Proposal } from "./inputs.ts";
+import { inToolCall } from "./outage.ts";
 import { proposalProblems, whyMalformed } from "./plan-structure.ts";
 import { isInFlight, isOpen, type State } from "./state.ts";
 
@@ -34,7 +35,13 @@ export function proposeForPlanning(state: State, input: PlanningInput, facts: Fa
 				whyMalformed(proposalProblems(input.proposal)) ?? [{ type: "planning.proposed", proposal: input.proposal }]
 			);
 		case "reviewProposal":
-			return input.planning === id ? [{ type: "planning.reviewed", ...input.review }] : "That planning is over.";
+		case "failReview":
+			if (input.planning !== id) return "That planning is over.";
+			return [
+				input.type === "reviewProposal"
+					? { type: "planning.reviewed", ...input.review }
+					: { type: "planning.failed", failure: inToolCall(input.failure) },
+			];
 		case "confirmGoal": {
 			if (!proposal) return "No goal waits for confirmation.";
 			const { checksShown, tree } = input;

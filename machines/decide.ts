@@ -66,7 +66,7 @@ function withConsequences(state: State, events: Event[], facts: Facts): (Evolved
 	const halt = haltOverBudget(state, planned, facts);
 	const halted = evolve(planned.state, halt);
 	if (!halted) return undefined;
-	const further = [...firstBudget(state, events, facts.standingCap), ...followPlan(state, halted.state, events)];
+	const further = [...firstBudget(state, events, facts), ...followPlan(state, halted.state, events)];
 	const next = evolve(halted.state, further);
 	if (!next) return undefined;
 	const wanted = planned.actions.filter((action) => isInFlight(next.state) || !asksModel(action));
@@ -94,6 +94,7 @@ function propose(state: State, input: Input, facts: Facts): Proposal {
 		case "saveDraft":
 		case "proposeGoal":
 		case "reviewProposal":
+		case "failReview":
 		case "confirmGoal":
 			return proposeForPlanning(state, input, facts);
 		case "startTaskPlan":

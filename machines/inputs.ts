@@ -32,6 +32,8 @@ export interface Facts {
 	readonly overBudget?: string | undefined;
 	/** The budget that the settings give a new plan. */
 	readonly standingCap?: Cap | undefined;
+	/** The same, for an open plan that the user takes up again and that has never had a budget. */
+	readonly lateCap?: Cap | undefined;
 }
 
 export interface ToolFacts {
@@ -60,6 +62,7 @@ export type PlanningInput =
 	| { type: "saveDraft"; path: string; run?: Launch }
 	| { type: "proposeGoal"; proposal: GoalProposal }
 	| { type: "reviewProposal"; planning: string; review: Fields<"planning.reviewed"> }
+	| { type: "failReview"; planning: string; failure: ProviderFailure }
 	| { type: "confirmGoal"; checksShown: boolean; tree: string | undefined };
 
 /** What a running program asks for. */

@@ -84,6 +84,20 @@ const machine = setup({
 
 const stopsTurn = machine.createStateConfig({
 	on: {
+		"planning.failed": [
+			{
+				guard: "isWorthWaitingOut",
+				target: "waiting",
+				actions: assign({ outage: ({ context, event }) => extendOutage(context.outage, event.failure) }),
+			},
+			{
+				target: "paused",
+				actions: {
+					type: "notePause",
+					params: ({ event }) => ({ reason: "model_error", detail: event.failure.message }),
+				},
+			},
+		],
 		"planning.paused": {
 			target: "paused",
 			actions: [{ type: "notePause", params: ({ event }) => event.pause }, "abortTurn"],
@@ -157,20 +171,6 @@ export const planning = machine.createMachine({
 					},
 					{ guard: "hasEarlierDraft", target: "confirming" },
 					{ target: "failed" },
-				],
-				"planning.failed": [
-					{
-						guard: "isWorthWaitingOut",
-						target: "waiting",
-						actions: assign({ outage: ({ context, event }) => extendOutage(context.outage, event.failure) }),
-					},
-					{
-						target: "paused",
-						actions: {
-							type: "notePause",
-							params: ({ event }) => ({ reason: "model_error", detail: event.failure.message }),
-						},
-					},
 				],
 			},
 		},

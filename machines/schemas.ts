@@ -202,6 +202,8 @@ export const ProviderFailure = Type.Object({
 	resetAt: Type.Optional(Count),
 	/** The model answered at least once since the last failure. */
 	afterSuccess: Type.Boolean(),
+	/** Trying again pays for requests that had got through. */
+	isCostly: Type.Optional(Type.Literal(true)),
 });
 export type ProviderFailure = Static<typeof ProviderFailure>;
 

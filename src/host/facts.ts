@@ -56,9 +56,7 @@ function expectsMasks(host: Host): boolean {
 }
 
 export function canMask(host: Host): boolean {
-	return (
-		isRegistered(host, READ_TOOL) && isSwitchedOn(host.ctx, "maskFinishedTasks", (text) => host.tell(text, "error"))
-	);
+	return isRegistered(host, READ_TOOL) && isSwitchedOn(host.ctx, "maskFinishedTasks");
 }
 
 /** The tool with which the model can write down a plan. */

@@ -4,8 +4,9 @@ import type { Action } from "../../machines/actions.ts";
 import { isSpent } from "../../machines/budget.ts";
 import { decide, present } from "../../machines/decide.ts";
 import type { Facts, Input } from "../../machines/inputs.ts";
+import type { Cap } from "../../machines/schemas.ts";
 import { withheldTools } from "../../machines/scope.ts";
-import { currentPlanId, isInFlight, type State } from "../../machines/state.ts";
+import { currentPlanId, isInFlight, isOpen, type State } from "../../machines/state.ts";
 import { type Status, statusOf } from "../../machines/status.ts";
 import { errorMessage } from "../text.ts";
 import { OCCASIONAL_TOOLS, OWN_TOOLS } from "../tools/declarations.ts";
@@ -19,6 +20,7 @@ import { reconcileTools } from "./tool-scope.ts";
 /** pi announces the end of a run, but not that of a branch summary, so waiting also looks now and then. */
 const POLL_MS = 100;
 const STARTING_INPUTS: readonly Input["type"][] = ["startPlanning", "startProgram", "startTaskPlan"];
+const RESUMING_INPUTS: readonly Input["type"][] = ["resume", "retry", "skip", "accept"];
 
 /** The loop between pi and the machines: decide, append, reconcile, act. It holds live handles and no protocol state. */
 export class Host {
@@ -40,8 +42,7 @@ export class Host {
 		this.pi = pi;
 		this.ctx = ctx;
 		this.journal = new Journal(pi, ctx.sessionManager);
-		// A bad value was reported when the session started.
-		this.#toolsOnOffer = isSwitchedOn(ctx, "taskPlans", () => {}) ? OCCASIONAL_TOOLS : OWN_TOOLS;
+		this.#toolsOnOffer = isSwitchedOn(ctx, "taskPlans") ? OCCASIONAL_TOOLS : OWN_TOOLS;
 	}
 
 	get state(): State {
@@ -214,13 +215,16 @@ export class Host {
 
 	#factsFor(input: Input): Facts {
 		const { spend } = this;
-		const startsPlan = STARTING_INPUTS.includes(input.type);
+		const standing = (): Cap | undefined => standingCap(this, this.pi.getFlag("waymark-budget"));
+		const lateCap = RESUMING_INPUTS.includes(input.type) && !spend.cap && isOpen(this.state) ? standing() : undefined;
+		const cap = spend.cap ?? lateCap;
 		return {
 			live: this.isLive,
 			attended: this.ctx.hasUI,
 			freshId: randomUUID().slice(0, 8),
-			overBudget: isSpent(spend.cap, spend) ? `It has spent its budget of ${formatCap(spend.cap)}.` : undefined,
-			standingCap: startsPlan ? standingCap(this, this.pi.getFlag("waymark-budget")) : undefined,
+			overBudget: isSpent(cap, spend) ? `It has spent its budget of ${formatCap(cap)}.` : undefined,
+			standingCap: STARTING_INPUTS.includes(input.type) ? standing() : undefined,
+			lateCap,
 		};
 	}
 

@@ -3,6 +3,7 @@ import { type Static, type TObject, Type } from "typebox";
 import { lowerCap } from "../../machines/budget.ts";
 import { type Cap, Selection } from "../../machines/schemas.ts";
 import { errorMessage, lines, plainText } from "../text.ts";
+import { tell } from "../ui/tell.ts";
 import { settingsPaths } from "../wake.ts";
 import { CAP_FORMS, parseCap } from "./caps.ts";
 import { hasConsent, setConsent } from "./consent.ts";
@@ -132,16 +133,17 @@ export function whyNoDollars({ model }: ExtensionContext, { dollars }: Cap): str
 	return `${model.provider}/${model.id} has no price, so give the budget in tokens (2M) or time (8h).`;
 }
 
+/** By session, since a file that cannot be read fails in the same way for every key. */
+const toldFaults = new WeakMap<object, Set<string>>();
+
 /** For a switch that is on by default, and whose bad value should not stop a plan. */
-export function isSwitchedOn(
-	ctx: ExtensionContext,
-	key: "taskPlans" | "checkpoints" | "maskFinishedTasks",
-	warn: (text: string) => void,
-): boolean {
+export function isSwitchedOn(ctx: ExtensionContext, key: "taskPlans" | "checkpoints" | "maskFinishedTasks"): boolean {
 	try {
 		return setting(ctx, WAYMARK_SETTINGS, key) ?? DEFAULTS[key];
 	} catch (error) {
-		warn(errorMessage(error));
+		const told = toldFaults.get(ctx.sessionManager) ?? new Set();
+		if (!told.has(errorMessage(error))) tell(ctx, errorMessage(error), "error");
+		toldFaults.set(ctx.sessionManager, told.add(errorMessage(error)));
 		return DEFAULTS[key];
 	}
 }

@@ -7,6 +7,7 @@ import { describeFailure, missingModel, type ProviderResponse } from "./provider
 
 const STREAM_TAIL_LENGTH = 70;
 const STREAM_FRAME_MS = 80;
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** One request outside the conversation, on pi's current model and credentials, counted in pi's totals. */
 export async function callModel(
@@ -59,8 +60,17 @@ export function sideCallHost(host: Host): SideCallHost {
 
 /** pi applies these settings only to its own conversation. */
 function registryOf({ pi, ctx }: Host): SideCallHost["registry"] {
-	const { transport, thinkingBudgets } = pi.getSettings();
-	const settings = { ...(transport && { transport }), ...(thinkingBudgets && { thinkingBudgets }) };
+	const manager = SettingsManager.inMemory(pi.getSettings());
+	const retries = manager.getProviderRetrySettings();
+	const thinkingBudgets = manager.getThinkingBudgets();
+	const websocketConnectTimeoutMs = manager.getWebSocketConnectTimeoutMs();
+	const settings = {
+		...retries,
+		timeoutMs: retries.timeoutMs ?? (manager.getHttpIdleTimeoutMs() || NO_TIMEOUT_MS),
+		transport: manager.getTransport(),
+		...(thinkingBudgets && { thinkingBudgets }),
+		...(websocketConnectTimeoutMs !== undefined && { websocketConnectTimeoutMs }),
+	};
 	const { modelRegistry } = ctx;
 	return {
 		streamSimple: (model, context, options) =>

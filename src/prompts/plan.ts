@@ -14,7 +14,7 @@ export const PLAN_PAUSED = "Paused until the user answers.";
 export const PLAN_UNCHANGED = "That is already so.";
 export const AUDIT_REPEATED = "Nothing has changed since the last audit, so its verdict stands.";
 export const AUDIT_DEFERRED =
-	"The auditor is rate-limited, so there is no verdict yet. You will be told when to ask again.";
+	"The auditor could not be reached, so there is no verdict yet. You will be told when to ask again.";
 export const CHECKS_VOIDED_APPROVAL =
 	"The checks passed but changed files, so the approval is void. Call goal_check again, and close straight after it.";
 export const BUDGET_SPENT =

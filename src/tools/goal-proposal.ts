@@ -29,9 +29,8 @@ export async function proposeGoal(
 	if (signal.aborted) throw new Error("The review was stopped.");
 	const review: Review =
 		"failure" in outcome ? { decision: "error", reason: outcome.failure, userReviewItems: [] } : outcome;
-	host.demand({ type: "reviewProposal", planning, review });
-	const failure = "failure" in outcome && outcome.outage;
-	if (failure) host.dispatch({ type: "failTurn", failure });
+	const failure = "failure" in outcome && outcome.fault;
+	host.demand(failure ? { type: "failReview", planning, failure } : { type: "reviewProposal", planning, review });
 	if (!host.state.planning.matches("drafting")) batch.close();
 	if (host.isLive) throw new Error(reviewResult(review));
 	return reviewResult(review);

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
 import type { Core } from "../core.ts";
-import { tell } from "../ui/tell.ts";
 import { compactRow } from "../ui/tool-row.ts";
 import { hasSettingsFile } from "../wake.ts";
 import { OWN_TOOLS, TOOLS, type ToolName } from "./declarations.ts";
@@ -45,7 +44,7 @@ function followToolSettings(pi: ExtensionAPI): void {
 	pi.on("session_start", async (_event, ctx) => {
 		if (!hasSettingsFile(ctx, "waymark.json")) return;
 		const { isSwitchedOn } = await import("../host/settings.ts");
-		if (!isSwitchedOn(ctx, "taskPlans", (text) => tell(ctx, text, "error"))) {
+		if (!isSwitchedOn(ctx, "taskPlans")) {
 			pi.setActiveTools(pi.getActiveTools().filter((name) => !OWN_TOOLS.includes(name)));
 		}
 	});

@@ -22,8 +22,8 @@ export interface SideCallHost {
 
 export interface SideFailure {
 	readonly failure: string;
-	/** Present if a provider was busy or out of reach, which is worth waiting out. */
-	readonly outage?: ProviderFailure | undefined;
+	/** Present if a provider was busy, out of reach, or refused the credentials. */
+	readonly fault?: ProviderFailure | undefined;
 }
 
 export interface AuditedTask {

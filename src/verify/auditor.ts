@@ -1,7 +1,8 @@
+import type { ProviderFailure } from "../../machines/schemas.ts";
 import { AUDIT_TOOLS, AUDITOR_ROLE, auditPrompt } from "../prompts/audit.ts";
 import { promptRoom } from "../prompts/excerpts.ts";
 import { errorMessage } from "../text.ts";
-import type { AuditBrief, AuditOutcome, AuditSetup, SideFailure } from "./audit-types.ts";
+import type { AuditBrief, AuditOutcome, AuditSetup } from "./audit-types.ts";
 import { inspectionTools, verdictTool } from "./auditor-tools.ts";
 import { modelName, runSideAgent, seconds } from "./side-agent.ts";
 
@@ -30,7 +31,8 @@ async function tryCandidates(setup: AuditSetup, brief: AuditBrief, signal: Abort
 	const lastStart = performance.now() + total - Math.min(USEFUL_MS, total / 4);
 	const failures: string[] = [];
 	let notes = "";
-	let outage: SideFailure["outage"];
+	let outage: ProviderFailure | undefined;
+	let isCostly = false;
 	for (const candidate of setup.candidates) {
 		const model = modelName(candidate);
 		if (signal.aborted || performance.now() > lastStart) {
@@ -51,10 +53,14 @@ async function tryCandidates(setup: AuditSetup, brief: AuditBrief, signal: Abort
 		const attempt = await runSideAgent(setup, candidate, job, signal);
 		if ("verdict" in attempt) return { findings: attempt.verdict.criteria, model };
 		failures.push(`${model}: ${attempt.failure}`);
-		outage ??= attempt.outage;
+		if (attempt.fault?.kind === "busy") outage ??= attempt.fault;
+		isCostly ||= attempt.turns > 0;
 		notes = `${notes}\n${attempt.notes}`.trim().slice(-NOTES_LENGTH).toWellFormed();
 	}
-	return { failure: failures.join("; ") || "No auditor model is available.", outage };
+	return {
+		failure: failures.join("; ") || "No auditor model is available.",
+		fault: outage && { ...outage, ...(isCostly && { isCostly }) },
+	};
 }
 
 function activityOf(tool: string): string {

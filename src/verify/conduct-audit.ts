@@ -25,7 +25,7 @@ export async function conductAudit(site: Site, tool: ExtensionToolContext, files
 	const outcome = await askAuditor(site, plan, files, signal);
 	if (signal.aborted) throw new Error("The audit was stopped.");
 	const { revision } = plan;
-	const failure = "failure" in outcome && outcome.outage;
+	const failure = "failure" in outcome && outcome.fault;
 	if (failure) host.demand({ type: "failModelCall", attempt, failure });
 	else if ("failure" in outcome) host.demand({ type: "failAudit", attempt, revision, detail: outcome.failure });
 	else host.demand({ type: "reportAudit", attempt, revision, report: { ...outcome, fingerprint: files.fingerprint } });

@@ -40,7 +40,7 @@ export async function reviewProposal(
 		const outcome = await runSideAgent(host, candidate, { ...job, idleMs: input.idleMs }, signal);
 		if (signal.aborted) return { failure: "The review was cancelled." };
 		if ("verdict" in outcome) return outcome.verdict;
-		return { failure: `${modelName(candidate)}: ${outcome.failure}`, outage: outcome.outage };
+		return { failure: `${modelName(candidate)}: ${outcome.failure}`, fault: outcome.fault };
 	} catch (error) {
 		return { failure: errorMessage(error) };
 	}

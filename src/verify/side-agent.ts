@@ -32,8 +32,9 @@ interface SideJob<Verdict> {
 	readonly onTool?: (name: string) => void;
 }
 
-/** `notes` is the prose that the model wrote before it failed. */
-type SideOutcome<Verdict> = { readonly verdict: Verdict } | (SideFailure & { readonly notes: string });
+/** `turns` are those that the model finished before it failed, and `notes` the prose that it wrote in them. */
+type SideOutcome<Verdict> =
+	{ readonly verdict: Verdict } | (SideFailure & { readonly turns: number; readonly notes: string });
 
 /** Runs a model in a fresh context until it calls the verdict tool. Never waits for a provider to honour an abort. */
 export async function runSideAgent<Verdict extends object>(
@@ -42,7 +43,7 @@ export async function runSideAgent<Verdict extends object>(
 	job: SideJob<Verdict>,
 	signal: AbortSignal,
 ): Promise<SideOutcome<Verdict>> {
-	if (signal.aborted) return { failure: errorMessage(signal.reason), notes: "" };
+	if (signal.aborted) return { failure: errorMessage(signal.reason), turns: 0, notes: "" };
 	const { promise: outcome, resolve } = Promise.withResolvers<SideOutcome<Verdict>>();
 	const { verdictTool } = job;
 	// Providers route a conversation to its cache by this.
@@ -77,7 +78,7 @@ export async function runSideAgent<Verdict extends object>(
 		toolExecution: "sequential",
 		finishTurn: (turn) => {
 			if (!over.signal.aborted) steer(turn);
-			return over.signal.aborted ? { action: "end" } : undefined;
+			return { action: "end" };
 		},
 	});
 
@@ -89,15 +90,9 @@ export async function runSideAgent<Verdict extends object>(
 		agent.abort();
 	}
 
-	function fail(cause: string, outage?: SideFailure["outage"]): void {
+	function fail(cause: string, fault?: SideFailure["fault"]): void {
 		const failure = headline(cause, CAUSE_LENGTH);
-		end(streamed ? { verdict: streamed } : { failure, notes: notes.join("\n"), ...(outage && { outage }) });
-	}
-
-	function giveUp(last: AssistantMessage): void {
-		if (!hasFailed(last)) return fail("stopped without a verdict");
-		const failure = describeFailure(last, response, false);
-		fail(failure.message, failure.kind === "busy" ? failure : undefined);
+		end(streamed ? { verdict: streamed } : { failure, fault, turns, notes: notes.join("\n") });
 	}
 
 	function onAbort(): void {
@@ -134,20 +129,30 @@ export async function runSideAgent<Verdict extends object>(
 	}
 
 	/** A retry goes on from before the failed reply, so the turns that are paid for are kept. */
-	async function converse(): Promise<AssistantMessage> {
-		agent.state.messages = agent.state.messages.filter((message) => message !== reply);
+	async function takeTurn(): Promise<AssistantMessage> {
+		if (reply && hasFailed(reply)) agent.state.messages = agent.state.messages.filter((message) => message !== reply);
 		await (reply ? agent.continue() : agent.prompt(job.prompt));
 		clearTimeout(silence);
 		if (!reply) throw new Error("stopped without a reply");
 		return reply;
 	}
 
+	async function converse(): Promise<void> {
+		while (!over.signal.aborted) {
+			const last = await retryAssistantCall(takeTurn, host.retry, over.signal);
+			if (!hasFailed(last)) continue;
+			const fault = describeFailure(last, response, false);
+			const message = `${modelName(candidate)}: ${fault.message}`;
+			fail(fault.message, fault.kind === "other" ? undefined : { ...fault, message });
+		}
+	}
+
 	signal.addEventListener("abort", onAbort);
 	agent.subscribe(observe);
-	retryAssistantCall(converse, host.retry, over.signal)
+	converse()
 		// A provider can keep a socket open for the session, and with it a pi that has nothing left to do.
 		.finally(() => cleanupSessionResources(sessionId))
-		.then(giveUp, (error: unknown) => fail(errorMessage(error)));
+		.catch((error: unknown) => fail(errorMessage(error)));
 	return outcome;
 }
 

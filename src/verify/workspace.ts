@@ -31,8 +31,7 @@ export class Workspace {
 	}
 
 	async tree(): Promise<string | undefined> {
-		if (this.#host.isClosed || !isSwitchedOn(this.#host.ctx, "checkpoints", (text) => this.#warnOnce(text)))
-			return undefined;
+		if (this.#host.isClosed || !isSwitchedOn(this.#host.ctx, "checkpoints")) return undefined;
 		const taken = await this.checkpoints.take();
 		if ("tree" in taken) return taken.tree;
 		this.whyNoCheckpoints = `The cause: ${taken.unavailable}.`;

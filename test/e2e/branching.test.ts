@@ -134,6 +134,23 @@ describe("pi_check and pi_audit", () => {
 		expect(pi.ui.dialogs.map(({ title }) => title.split("\n")[1])).toEqual(["exit 3", "echo hi"]);
 	});
 
+	test("an audit that no model could give pauses, and can be tried again or overruled", async () => {
+		const refused = { status: 400, error: "Refused" };
+		const pi = await runJob(programFile('( exec(pi_audit(["It works"]), _) -> answer("yes") ; answer("no") )'), [
+			refused,
+			refused,
+		]);
+		expect(await pi.until("paused")).toMatchObject({
+			pauseReason: "audit",
+			error: expect.stringContaining("Refused"),
+		});
+		await pi.send("/waymark retry");
+		await expect.poll(() => pi.model.requests.length).toBe(2);
+		await pi.until("paused");
+		await pi.send("/waymark accept");
+		expect((await pi.until("done")).answer).toBe("yes");
+	});
+
 	test("a repair after the closing audit calls for another audit", async () => {
 		const body = `${part(1, 'checks: ["cat a"]')}, ${part(2)}, exec(pi_audit(["It works"]), _)`;
 		const replies = [

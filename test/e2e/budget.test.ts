@@ -118,6 +118,25 @@ test("a project lowers the user's budget and never raises it, and /waymark confi
 	);
 });
 
+test("a budget that is written down during a pause holds when the plan goes on", async () => {
+	const pi = await startPi({ files: THREE_STEPS });
+	pi.model.reply(finishPart, { status: 401, error: "Bad key" });
+	await pi.send("/dc-run job --yes");
+	await pi.until("paused");
+	pi.project.write(join(pi.project.agentDir, "waymark.json"), '{"budget": "10 tokens"}');
+	await pi.send("/waymark resume");
+	await expect.poll(pi.status).toMatchObject({ pauseReason: "budget", budget: { tokens: 10 } });
+	expect(pi.model.requests).toHaveLength(2);
+});
+
+test("a script's resume that is still over budget exits with 2", async () => {
+	const { model, start, print } = await childScene();
+	model.reply(proposal("phase"));
+	const run = await start(["-p", "/dgoal ship it --yes", "--waymark-budget", "10 tokens"]).done;
+	const paused = { code: 2, stdout: "", stderr: expect.stringContaining("budget") };
+	expect([run, await print("/waymark resume")]).toMatchObject([paused, paused]);
+});
+
 test("dollars are refused for a model with no price", async () => {
 	const pi = await startPi();
 	await pi.session.setModel({ ...pi.session.model, cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } });

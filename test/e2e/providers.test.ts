@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { registerSessionResourceCleanup } from "@earendil-works/pi-ai";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scriptedProvider } from "../support/faux-provider.ts";
-import { goalDone, task, taskDone, taskPlan, write } from "../support/goals.ts";
+import { goalDone, proposal, task, taskDone, taskPlan, write } from "../support/goals.ts";
 import { startPi } from "../support/in-process.ts";
 import { runJob } from "../support/plan-scenes.ts";
 import { done, part, programFile } from "../support/plans.ts";
@@ -23,6 +23,24 @@ test("a 401 pauses at once, though pi may retry", async () => {
 	const pi = await runJob(CHECKED, [{ status: 401, error: "Bad key" }], ONE_RETRY);
 	expect(await pi.until("paused")).toMatchObject({ pauseReason: "model_error", error: "401 Bad key" });
 	expect([waits(pi), pi.model.requests.length]).toEqual([[], 1]);
+});
+
+test("a reviewer's bad credentials pause at once", async () => {
+	const pi = await startPi();
+	pi.model.reply(proposal("phase"), { status: 401, error: "Bad key" });
+	await pi.send("/dgoal ship it --yes");
+	expect(await pi.until("paused")).toMatchObject({
+		pauseReason: "model_error",
+		error: "scripted/scripted-model: 401 Bad key",
+	});
+});
+
+test("a wait for the provider uses none of a time budget", async () => {
+	const pi = await startPi({ files: programFile(part(1)) });
+	pi.model.reply({ status: 429, error: "Try again in 3s" }, done());
+	await pi.send("/waymark budget 0.05min");
+	await pi.send("/dc-run job --yes");
+	expect((await pi.until("done")).budget).toEqual({ milliseconds: 3000 });
 });
 
 test("prewalk stays on the planner, and says why, when its target has lost its credentials", async () => {
@@ -50,12 +68,13 @@ test("a program's model calls keep to pi's settings, and free their provider ses
 	const freed = vi.fn();
 	onTestFinished(registerSessionResourceCleanup(freed));
 	const settings = { transport: "sse", thinkingBudgets: { low: 7 } };
-	const pi = await startPi({ files: programFile('task("Think.")'), settings });
+	const provider = { timeoutMs: 3000, maxRetries: 3 };
+	const pi = await startPi({ files: programFile('task("Think.")'), settings: { ...settings, retry: { provider } } });
 	const requests = vi.spyOn(pi.session.modelRuntime, "streamSimple");
 	pi.model.reply(call("finish", { success: true, outputs: { Summary: "Thought." } }));
 	await pi.send("/dc-run job --yes");
 	await pi.until("done");
 	const [[, , options]] = requests.mock.calls;
-	expect(options).toMatchObject(settings);
+	expect(options).toMatchObject({ ...settings, ...provider });
 	expect(freed).toHaveBeenCalledWith(options.sessionId);
 });

@@ -9,6 +9,7 @@ import * as checks from "./checks/moves.ts";
 import { CheckedWorld } from "./checks/world.ts";
 import {
 	confirm,
+	failReview,
 	finishTask,
 	propose,
 	requestAudit,
@@ -63,6 +64,8 @@ function playRareMoves() {
 	expect(asking.given({ type: "hearUser", text: "That one." }).status.state).toBe("running");
 
 	const restless = new Session().given(startGoal(), propose("goal"));
+	const afterFailedReview = (kind) => restless.copy().given(failReview(restless, kind)).state.planning.value;
+	expect(["busy", "credentials"].map(afterFailedReview)).toEqual(["waiting", "paused"]);
 	restless.given(review(restless, "approve"), confirm(), finishTask({ id: 1 }));
 	for (const files of "abcd") restless.given(requestAudit(1, files)).given(verdict(restless, "approved", files));
 	expect(restless.status.pauseReason).toBe("no_progress");

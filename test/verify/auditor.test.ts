@@ -154,11 +154,11 @@ describe("falling back", () => {
 		const { model, audit } = await scene({ limitsMs: { idle: 300 } });
 		model.reply(["The guide is empty", call("ls")], OUTAGE, HANG);
 		const failure = "scripted/scripted-model: 503 overloaded; scripted/scripted-cheap: silent for 0.3 s";
-		expect(await audit()).toMatchObject({ failure, outage: { kind: "busy" } });
+		expect(await audit()).toMatchObject({ failure, fault: { kind: "busy", isCostly: true } });
 		expect(model.requests[2].last).toContain("The guide is empty");
 	});
 
-	test("comes after pi's retries, which keep the turns so far", async () => {
+	test("comes after pi's retries, which keep the turns so far and count for each request", async () => {
 		const { model, audit } = await scene({ retry: { enabled: true, maxRetries: 2, baseDelayMs: 1 } });
 		model.reply(call("ls"), OUTAGE, OUTAGE, OUTAGE, { status: 400, error: "Too odd" });
 		expect((await audit()).failure).toBe(
@@ -167,7 +167,7 @@ describe("falling back", () => {
 		const [, failed, ...retried] = model.requests.slice(0, 4).map(({ messages }) => messages);
 		expect(retried).toEqual([failed, failed]);
 
-		model.reply(OUTAGE, verdict(true));
+		model.reply(OUTAGE, OUTAGE, call("ls"), OUTAGE, OUTAGE, verdict(true));
 		expect(await audit()).toMatchObject({ findings: [{ met: true }], model: "scripted/scripted-model" });
 	});
 

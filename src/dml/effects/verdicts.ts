@@ -44,9 +44,11 @@ export async function audit(call: EffectCall, args: Record<string, Json>): Promi
 	const outcome = await askAuditor(call, plan, round.files, signal);
 	if (signal.aborted) return;
 	if ("failure" in outcome) {
-		const failure = outcome.outage;
-		const pause = { reason: "audit" as const, detail: outcome.failure };
-		return void host.dispatch(failure ? { type: "failModelCall", attempt, failure } : { type: "pause", pause });
+		const { failure: reason, fault } = outcome;
+		if (fault) return void host.dispatch({ type: "failModelCall", attempt, failure: fault });
+		// With no findings it is an audit_error, which pauses for the user.
+		const unjudged = { criteria, findings: [], model: plan.audit?.model ?? "" };
+		return call.settle("audit", "The audit", { ok: false, reason }, { round, audit: unjudged });
 	}
 	const { findings } = outcome;
 	const result =

@@ -1,3 +1,5 @@
+import { failure } from "../inputs.ts";
+
 export const CLAIM = { summary: "It is built.", verification: "The tests pass." };
 export const RESUME = { type: "resume", grants: [] };
 export const COMPACTION = [{ type: "escape" }, { type: "pause", pause: { reason: "interrupted", detail: "" } }, RESUME];
@@ -43,6 +45,10 @@ export function propose(kind, shapes = [[{}]], { lacksCriteria = false } = {}) {
 		.map(({ shape, phase }, at) => ({ ...task(at + 1, shape), phase }));
 	const proposal = { kind, objective: "Build the thing", description: "Why.", contract, phases, tasks };
 	return { type: "proposeGoal", proposal };
+}
+
+export function failReview({ state }, kind) {
+	return { type: "failReview", planning: state.planning.context.id, failure: failure(kind) };
 }
 
 export function review(session, decision, userReviewItems = []) {

@@ -5,6 +5,7 @@ import { add, audited, blockPhase, closeGoal, closePhase, editPhase, finish, jud
 import { stage } from "./notes.ts";
 import { confirmed } from "./plans.ts";
 import { transcript } from "./transcript.ts";
+import { failModelCall, RETRY_PROVIDER } from "./turns.ts";
 
 const GOAL_PLAN = confirmed("goal", [[{}], [{}]]);
 const PHASE_IS_DUE = [...GOAL_PLAN, finish(1)];
@@ -18,6 +19,12 @@ transcript("a Goal Plan's phase closes after its audit approves, and the approva
 
 transcript("the goal closes after its audit approves", (t) => {
 	t.given(...GOAL_IS_DUE).when(closeGoal("f1"), requestAudit(), judge("approved"), closeGoal("f1"));
+});
+
+transcript("an auditor that cannot be reached is waited for, until five tries in a row have been paid for", (t) => {
+	const waitedOut = [failModelCall("busy"), RETRY_PROVIDER, requestAudit(1)];
+	t.given(...PHASE_IS_DUE, requestAudit(1), ...waitedOut, ...waitedOut, ...waitedOut);
+	t.when(failModelCall("busy")).given(RETRY_PROVIDER, requestAudit(1)).when(failModelCall("busy"));
 });
 
 transcript("only the open phase is audited, once its tasks are done", (t) => {

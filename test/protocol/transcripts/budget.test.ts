@@ -4,7 +4,7 @@ import { engineInput } from "../engine.ts";
 import { RESUME, taskPlan } from "../graph/inputs.ts";
 import { DC_PLAN, REQUEST, setBudget } from "../handoff/inputs.ts";
 import { launch, startProgram } from "../inputs.ts";
-import { CANCEL } from "./controls.ts";
+import { CANCEL, ESCAPE } from "./controls.ts";
 import { standing } from "./notes.ts";
 import { RUN_WITH_CHECKS, SAVE, SUBMIT } from "./plans.ts";
 import { answerOn, brokenAtClosing } from "./programs.ts";
@@ -44,6 +44,11 @@ transcript("the settings' budget goes to each new plan, unless the user gave one
 	noteBudgets(t, "a new plan", taskPlan());
 	noteBudgets(t.aside().given(setBudget(5)), "the user's", taskPlan());
 	noteBudgets(t.given(DC_PLAN, SUBMIT), "after its planning", SAVE_AND_RUN);
+});
+
+transcript("a plan that had no budget takes the settings' when it goes on", (t) => {
+	t.given(taskPlan(), ESCAPE).facts = { lateCap: { dollars: 9 } };
+	noteBudgets(t, "resumed", RESUME);
 });
 
 transcript("over budget, a planner is neither reminded nor prompted", (t) => {

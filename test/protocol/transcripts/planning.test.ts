@@ -1,6 +1,6 @@
 import { proposedChecks, whyBusy } from "../../../machines/decide-planning.ts";
 import { lifecycle } from "../../../machines/status.ts";
-import { confirm, propose, RESUME, review, startGoal, taskPlan } from "../graph/inputs.ts";
+import { confirm, failReview, propose, RESUME, review, startGoal, taskPlan } from "../graph/inputs.ts";
 import { DC_PLAN } from "../handoff/inputs.ts";
 import { DRAFT, launch } from "../inputs.ts";
 import { CANCEL, ESCAPE, resume, say } from "./controls.ts";
@@ -48,6 +48,17 @@ transcript("planning can be paused, resumed and cancelled", (t) => {
 transcript("planning waits out a busy provider, and pauses on bad credentials", (t) => {
 	t.given(DC_PLAN).either(failTurn("credentials")).when(failTurn("busy")).either(CANCEL, RETRY_PLANNING);
 	t.reopen().when(RESUME);
+});
+
+transcript("a reviewer that cannot be reached loses no proposal, and the fifth try in a row pauses", (t) => {
+	t.given(startGoal(), propose("phase"));
+	const busy = failReview(t.session, "busy");
+	t.either(failReview(t.session, "credentials"), { ...busy, planning: "earlier" }).when(busy);
+	const again = [RETRY_PLANNING, propose("phase")];
+	t.given(...again, busy, ...again, busy, ...again)
+		.when(busy)
+		.given(...again)
+		.when(busy);
 });
 
 transcript("a goal is proposed, reviewed and confirmed", (t) => {
