@@ -1,5 +1,6 @@
 import { nextMove } from "../../machines/graph.ts";
 import type { Outage } from "../../machines/outage.ts";
+import { isSettled } from "../../machines/plan.ts";
 import { stepProgress } from "../../machines/progress.ts";
 import type { Pause } from "../../machines/schemas.ts";
 import { currentPause, isAboutPlanning, type State } from "../../machines/state.ts";
@@ -32,7 +33,7 @@ export function describeStanding(host: Host): string {
 	if (!name && status.state === "idle") return "No plan in this session. Start one with /dc-plan, /dc-run or /dgoal.";
 	const stoppedAt = status.state === "paused" && !state.planning.hasTag("open") ? currentStep(state) : undefined;
 	return lines(
-		`${name || "Plan"}: ${stage}${stoppedAt ? ` at ${stoppedAt}` : ""} (${formatSpend(host.spend)})`,
+		`${name || "Plan"}: ${stage}${stoppedAt ? ` ${stoppedAt}` : ""} (${formatSpend(host.spend)})`,
 		formatModels(host.spend),
 		status.error !== "" && status.error,
 		...(currentPause(state)?.checks ?? []).map(formatCheck),
@@ -80,13 +81,13 @@ function currentStep(state: State): string | undefined {
 	const { plan } = state.execution.context;
 	if (plan.kind !== "program") {
 		const move = nextMove(plan);
-		return move.kind === "work" ? `task ${move.task.id}, "${headline(move.task.subject, 80)}"` : undefined;
+		return move.kind === "work" ? `at task ${move.task.id}, "${headline(move.task.subject, 80)}"` : undefined;
 	}
 	const steps = stepProgress(state);
 	const index = steps.findLastIndex(({ status }) => status !== "pending");
 	const { title, task } = steps[index] ?? {};
 	const number = task && task.id !== index + 1 ? ` (task ${task.id})` : "";
-	return title && `step ${index + 1}${number}, "${oneLine(title)}"`;
+	return title && `${isSettled(task) ? "after" : "at"} step ${index + 1}${number}, "${oneLine(title)}"`;
 }
 
 export function describeOutage({ retryAt, message }: Outage): string {
