@@ -59,7 +59,9 @@ function pause(state: State, reason: Pause): Proposal {
 	const isWaiting = state.planning.matches("awaitingAnswer") || state.execution.matches("silent");
 	// pi reports a shutdown or a compaction as the user's abort, and only afterwards as what it is.
 	const correctsAbort = reason.reason === "interrupted" && currentPause(state)?.reason === "user";
-	if (isInFlight(state) || isWaiting || correctsAbort) return [pauseEvent(state, reason)];
+	// A plan that a compaction interrupted would otherwise go on by itself.
+	const staysPaused = reason.reason === "user" && currentPause(state)?.reason === "interrupted";
+	if (isInFlight(state) || isWaiting || correctsAbort || staysPaused) return [pauseEvent(state, reason)];
 	return isOpen(state) ? "The plan is already paused. Continue it with /waymark resume." : "No plan is running.";
 }
 

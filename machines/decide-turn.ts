@@ -12,6 +12,8 @@ import { hasLostWork, stuckTask } from "./steps.ts";
 const MAX_GUIDANCE_LENGTH = 2000;
 /** Within the 4 MB of one effect's result, whatever the characters. */
 const MAX_SUMMARY_LENGTH = 500_000;
+const USER_FIRST =
+	"Not recorded: the user has just sent a message, which may unblock this. Read it, then go on or report again.";
 
 export function proposeForTurn(state: State, input: TurnInput, facts: Facts): Proposal {
 	const isPlanning = state.planning.matches("drafting");
@@ -42,7 +44,7 @@ function reportStep(state: State, input: Extract<TurnInput, { type: "reportStep"
 	if (summary.length > MAX_SUMMARY_LENGTH) return "The summary is too long. Put the details in a file, and name it.";
 	const { status, trace, tree, failedSibling } = input;
 	const report = { type: "task.reported" as const, task: task.id, status, summary, ...(tree && { tree }) };
-	if (status === "blocked") return [report];
+	if (status === "blocked") return input.isUserWaiting ? USER_FIRST : [report];
 	if (failedSibling) return whyClaimIsEarly(failedSibling);
 	const declared = task.isRepair ? undefined : task.step?.outputs;
 	const outputs = declared && readOutputs(declared, input.outputs);
@@ -55,6 +57,9 @@ function reportStep(state: State, input: Extract<TurnInput, { type: "reportStep"
 function hearUser(state: State, input: Extract<TurnInput, { type: "hearUser" }>, facts: Facts): Proposal {
 	if (state.planning.matches("awaitingAnswer")) return [{ type: "planning.answered" }];
 	const spoke = { type: "user.spoke" as const, text: input.text.slice(0, MAX_GUIDANCE_LENGTH) };
+	// The draft was written without it.
+	if (state.planning.matches("confirming") && input.isQueued)
+		return [{ type: "planning.revised", feedback: spoke.text, inTurn: true }];
 	if (state.execution.matches("active")) return [spoke];
 
 	// The plan stopped to ask, so this message is the answer, and the work goes on in the user's own turn.

@@ -19,7 +19,8 @@ export function followPlan(before: State, state: State, events: readonly Event[]
 	if (handoff.matches({ armed: "gateClosed" }))
 		return has("plan.started") || has("plan.replaced") ? [{ type: "handoff.opened" }] : [];
 	if (handoff.matches({ handedOver: "escalated" })) {
-		const isGone = !execution.hasTag("open") || has("plan.started") || has("program.edited");
+		const isDropped = has("plan.replaced") && !keepsEscalatedTask(state);
+		const isGone = !execution.hasTag("open") || has("plan.started") || has("program.edited") || isDropped;
 		return isGone || isDealtWith(before.execution.context.plan, state) ? [{ type: "handoff.returned" }] : [];
 	}
 	const trouble = events.map((event) => troubleIn(execution.context, event)).find(Boolean);
@@ -35,9 +36,16 @@ export function escalate(state: State, why: string, task = taskAtWork(state.exec
 	return handoff.context.escalations.includes(work) ? undefined : [{ type: "handoff.escalated", work, why }];
 }
 
-/** Task 0 stands for closing the open phase, or else the goal. */
-function nameWork({ plan }: Execution, task: number): string {
-	return task > 0 ? `${plan.id} task ${task}` : `${plan.id} closing ${currentPhase(plan)?.id ?? 0}`;
+/** With no task, it is the closing of the open phase, or else of the goal. */
+function nameWork({ plan }: Execution, id: number): string {
+	const task = taskById(plan, id);
+	if (!task) return `${plan.id} closing ${currentPhase(plan)?.id ?? 0}`;
+	// A replaced Task Plan keeps its id, and gives the same numbers to other tasks.
+	return `${plan.id} task ${id}${plan.kind === "task" ? ` ${task.subject}` : ""}`;
+}
+
+function keepsEscalatedTask({ handoff, execution: { context } }: State): boolean {
+	return context.plan.tasks.some(({ id }) => nameWork(context, id) === handoff.context.escalations.at(-1));
 }
 
 function taskAtWork({ plan }: Execution): number {

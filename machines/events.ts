@@ -55,7 +55,11 @@ const PlanningEvent = Type.Union([
 		reason: Type.String(),
 		userReviewItems: Names,
 	}),
-	event("planning.revised", { feedback: Type.String(), kind: Type.Optional(GoalProposal.properties.kind) }),
+	event("planning.revised", {
+		feedback: Type.String(),
+		kind: Type.Optional(GoalProposal.properties.kind),
+		inTurn: Type.Optional(Type.Literal(true)),
+	}),
 	event("planning.confirmed", {}),
 	event("planning.paused", { pause: Pause }),
 	event("planning.resumed", { grants: Grants }),

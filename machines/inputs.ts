@@ -106,10 +106,13 @@ export type TurnInput =
 			trace?: StepTrace | undefined;
 			tree?: string | undefined;
 			failedSibling: string | undefined;
+			/** The model has yet to see a message that the user has just sent. */
+			isUserWaiting?: boolean;
 	  }
 	| { type: "endReply"; reply: Fields<"reply.ended">; asksQuestion: boolean }
 	| { type: "failTurn"; failure: ProviderFailure }
-	| ({ type: "hearUser"; text: string } & ToolFacts);
+	/** `isQueued`: it was typed while the run that it joins was at work. */
+	| ({ type: "hearUser"; text: string; isQueued?: boolean } & ToolFacts);
 
 export interface Update {
 	readonly target: "task" | "phase" | "goal";

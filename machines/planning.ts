@@ -62,6 +62,12 @@ const machine = setup({
 			"announceStanding",
 		),
 		notePause: assign({ pause: (_, pause: Pause) => pause }),
+		noteFeedback: assign((_, { feedback, kind }: EventOf<"planning.revised">) => ({
+			feedback,
+			wantedKind: kind,
+			reminders: 0,
+			failedReviews: 0,
+		})),
 		noteResume: assign(({ context }, grants: Grants) => ({
 			grants: union(context.grants, grants),
 			pause: undefined,
@@ -71,6 +77,7 @@ const machine = setup({
 	},
 	guards: {
 		askedTheUser: ({ event }) => event.type === "planning.stopped" && event.question !== undefined,
+		isInTurn: ({ event }) => "inTurn" in event,
 		mayRemind: ({ context }) => context.reminders < MAX_REMINDERS,
 		hasEarlierDraft: ({ context }) => (context.draft ?? context.proposal) !== undefined,
 		isGoal: ({ context }) => context.goal !== undefined,
@@ -229,18 +236,20 @@ export const planning = machine.createMachine({
 				"planning.resumed": {
 					actions: [{ type: "noteResume", params: ({ event }) => event.grants }, "askApproval"],
 				},
-				"planning.revised": {
-					target: "drafting",
-					actions: [
-						assign(({ event }) => ({
-							feedback: event.feedback,
-							wantedKind: event.kind,
-							reminders: 0,
-							failedReviews: 0,
-						})),
-						{ type: "promptPlanner", params: { occasion: "revise" } },
-					],
-				},
+				"planning.revised": [
+					{
+						guard: "isInTurn",
+						target: "drafting",
+						actions: { type: "noteFeedback", params: ({ event }) => event },
+					},
+					{
+						target: "drafting",
+						actions: [
+							{ type: "noteFeedback", params: ({ event }) => event },
+							{ type: "promptPlanner", params: { occasion: "revise" } },
+						],
+					},
+				],
 				"planning.saved": {
 					guard: "isProgram",
 					target: "saved",

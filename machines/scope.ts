@@ -107,3 +107,10 @@ export function whyBlocked(state: State, tool: string): string | undefined {
 	if (allowed.includes(tool)) return undefined;
 	return `${tool} is not among this step's tools (${allowed.join(", ")}). If the step needs it, report it as blocked.`;
 }
+
+/** The gate in an epilogue. Nothing is checked or audited any more, so an audited plan's result must stay as it is. */
+export function whyTooLate({ execution }: State, tool: string, mayChangeFiles: boolean): string | undefined {
+	return execution.context.plan.contract && (mayChangeFiles || isControlTool(tool))
+		? "Not run: the goal is closed, and the work must stay as it was audited. Give the user your final answer, and name anything that is left to do."
+		: undefined;
+}

@@ -45,6 +45,13 @@ export function isInFlight(state: State): boolean {
 	return state.planning.hasTag("inFlight") || state.execution.matches("active");
 }
 
+/** The model has closed a plan that it led, so the rest of its run is an epilogue to that plan. */
+export function isClosedByModel({ planning, execution }: State): boolean {
+	return (
+		planning.matches("idle") && execution.matches({ closed: "done" }) && execution.context.plan.kind !== "program"
+	);
+}
+
 export function waitsForProvider({ planning, execution }: State): boolean {
 	return planning.matches("waiting") || execution.matches({ active: "waiting" });
 }

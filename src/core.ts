@@ -77,7 +77,10 @@ export function createCore(host: Host): Core {
 		noteRun: () => host.dispatch({ type: "beginRun" }),
 		async noteInput(event) {
 			noteInput(event);
-			if (event.source !== "extension") await startup.readSettings();
+			if (event.source !== "extension") {
+				if (!startup.fault) delivery.noteUsersPrompt(event);
+				await startup.readSettings();
+			}
 			return startup.fault === undefined;
 		},
 		runCommand: (name, args, command) => runCommand(services, name, args, command),

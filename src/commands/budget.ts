@@ -1,4 +1,3 @@
-import { isSpent } from "../../machines/budget.ts";
 import { isOpen } from "../../machines/state.ts";
 import { CAP_FORMS, parseCap } from "../host/caps.ts";
 import type { Host } from "../host/host.ts";
@@ -16,7 +15,7 @@ export function budget(host: Host, given: string): Reply {
 	const standing = isOpen(state)
 		? `Budget: ${formatCap(spend.cap) || "none"}. Spent: ${formatSpend(spend)}.`
 		: `Budget for the next plan: ${formatCap(state.nextCap ?? configuredCap(ctx)) || "none"}.`;
-	const isHeld = given && host.status.pauseReason === "budget" && !isSpent(spend.cap, spend);
+	const isHeld = given && host.status.pauseReason === "budget" && !host.isOverBudget;
 	const next = isHeld
 		? "Continue with /waymark resume."
 		: !given && `Set one with /waymark budget <cap>: ${CAP_FORMS}.`;

@@ -59,8 +59,9 @@ export async function waymark(services: Services, args: string, command: Extensi
 
 function pause({ host }: Services): Reply {
 	if (host.stopPreparing()) return STOPPED_EARLY;
+	const wasInterrupted = host.status.pauseReason === "interrupted";
 	host.demand({ type: "pause", pause: { reason: "user", detail: "" } });
-	return { kind: "announced", text: describeStanding(host) };
+	return { kind: wasInterrupted ? "text" : "announced", text: describeStanding(host) };
 }
 
 function showLog({ host }: Services): Reply {

@@ -1,4 +1,4 @@
-import { whyBlocked } from "../../machines/scope.ts";
+import { whyBlocked, whyTooLate } from "../../machines/scope.ts";
 import { mayChangeFiles, OWN_TOOLS } from "../tools/declarations.ts";
 import type { Workspace } from "../verify/workspace.ts";
 import type { Host } from "./host.ts";
@@ -25,7 +25,14 @@ export function watchBatches(host: Host, workspace: Workspace): Batch {
 	pi.on("tool_call", async ({ toolName }) => {
 		if (mayChangeFiles(toolName)) await workspace.marked();
 		if (isClosed) return { block: true, reason: "Not run: this turn's work was already handed in.", terminate: true };
-		const reason = whyBlocked(host.state, toolName);
+		if (host.isInEpilogue && host.isOverBudget) {
+			host.tell("The plan has spent its budget, so the model was stopped after closing it.", "warning");
+			isClosed = true;
+			return { block: true, reason: "Not run: the budget is spent.", terminate: true };
+		}
+		const reason = host.isInEpilogue
+			? whyTooLate(host.state, toolName, mayChangeFiles(toolName))
+			: whyBlocked(host.state, toolName);
 		return reason ? { block: true, reason } : undefined;
 	});
 	pi.on("tool_execution_end", (event) => {

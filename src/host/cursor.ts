@@ -1,7 +1,7 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { EMPTY_FOLD, type Fold, foldEntry, type JournalEntry, noteLostLine } from "../../machines/journal.ts";
 import { withheldTools } from "../../machines/scope.ts";
-import { currentPlanId, isInFlight, type State, waitsForProvider } from "../../machines/state.ts";
+import { currentPlanId, isClosedByModel, isInFlight, type State, waitsForProvider } from "../../machines/state.ts";
 import { isJournalEntry, isMask } from "./entry-types.ts";
 import type { Ledger, Meter, Unbilled } from "./ledger.ts";
 
@@ -37,10 +37,12 @@ function advanceJournal(cursor: Cursor, entry: CustomEntry, ledger: Ledger): Cur
 	if (fold.damage?.lostEntries) return { ...cursor, fold, meter: undefined };
 	for (const event of (entry.data as JournalEntry).events) {
 		if (event.type === "budget.set" && event.plan) ledger.of(event.plan).cap = event.cap;
-		if (event.type === "plan.started" && event.kind === "task") ledger.backdate(event.id, cursor.unbilled);
+		if (event.type !== "plan.started" || event.kind !== "task") continue;
+		if (cursor.meter?.isEpilogue) ledger.share(event.id, cursor.meter.planId);
+		ledger.backdate(event.id, cursor.unbilled);
 	}
 	if (cursor.meter && !recordsInterruption(entry.data as JournalEntry)) ledger.clock(cursor.meter, entry);
-	const stopped = cursor.meter && { planId: cursor.meter.planId };
+	const stopped = cursor.meter && { planId: cursor.meter.planId, isEpilogue: isClosedByModel(fold.state) };
 	const running = {
 		planId: currentPlanId(fold.state),
 		lastSeen: Date.parse(entry.timestamp),

@@ -1,3 +1,4 @@
+import type { InputEvent } from "@earendil-works/pi-coding-agent";
 import { firstLine } from "../text.ts";
 import { GUIDANCE_MESSAGE } from "./entry-types.ts";
 import type { Host } from "./host.ts";
@@ -14,6 +15,9 @@ interface Outgoing {
 export class Delivery {
 	readonly #host: Host;
 	#outgoing: Outgoing | undefined;
+	/** When pi took a prompt from the user whose run has not begun. */
+	#typedAt: number | undefined;
+	#hasSteered = false;
 	#patienceMs = 3000;
 	#isDialogOpen = false;
 	#abortedByUs = false;
@@ -27,6 +31,22 @@ export class Delivery {
 		host.pi.on("ui_prompt_end", () => {
 			this.#isDialogOpen = false;
 		});
+		host.pi.on("agent_start", () => {
+			this.#typedAt = undefined;
+			host.refresh();
+		});
+	}
+
+	noteUsersPrompt({ streamingBehavior }: InputEvent): void {
+		if (this.#host.ctx.isIdle()) this.#typedAt = Date.now();
+		this.#hasSteered ||= streamingBehavior === "steer";
+	}
+
+	/** Whether a message from the user will open the next turn. Asking resets it. */
+	takeSteering(): boolean {
+		const isWaiting = this.#hasSteered && this.#host.ctx.hasPendingMessages();
+		this.#hasSteered = false;
+		return isWaiting;
 	}
 
 	/** A prompt is on its way and its turn has not begun. */
@@ -107,13 +127,13 @@ export class Delivery {
 	}
 
 	/**
-	 * Call after interrupting, as the session ends. pi cannot take a prompt back, and would run one that is on its way
-	 * after the end, with no gates and no record. So this lets it arrive, and stops it.
+	 * Call after interrupting, as the session ends. pi cannot take a prompt back, and would run one that is on its way,
+	 * ours or the user's, after the end, with no gates and no record. So this lets it arrive, and stops it.
 	 */
 	async recall(): Promise<void> {
 		const host = this.#host;
-		const due = (this.#outgoing?.sent?.at ?? 0) + this.#patienceMs;
-		await host.until(() => !this.#outgoing?.sent || Date.now() > due);
+		const sentAt = (): number => Math.max(this.#outgoing?.sent?.at ?? 0, this.#typedAt ?? 0);
+		await host.until(() => Date.now() > sentAt() + this.#patienceMs);
 		this.abortTurn();
 		const deadline = Date.now() + this.#patienceMs;
 		await host.until(() => host.ctx.isIdle() || Date.now() > deadline);

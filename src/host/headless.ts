@@ -71,10 +71,15 @@ export class Headless {
 		this.#end({ ...this.#host.status, error: reason });
 	}
 
-	/** pi prints only the last reply, and after prewalk's push that is not the answer. */
 	async #concludeChat(): Promise<void> {
 		const { ctx, status, state } = this.#host;
-		if (status.pauseReason === "budget") process.exitCode = EXIT_CODES.paused;
+		// The reply to a "go on" may well say that all is done.
+		if (EXIT_CODES[status.state] === EXIT_CODES.paused) {
+			this.#host.tell(describeStanding(this.#host));
+			process.exitCode = EXIT_CODES.paused;
+			if (ctx.mode === "json") this.#end(status);
+		}
+		// pi prints only the last reply, and after prewalk's push that is not the answer.
 		if (ctx.mode !== "print" || !state.handoff.matches("armed")) return;
 		const messages = ctx.sessionManager
 			.getBranch()

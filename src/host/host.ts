@@ -4,23 +4,20 @@ import type { Action } from "../../machines/actions.ts";
 import { isSpent } from "../../machines/budget.ts";
 import { decide, present } from "../../machines/decide.ts";
 import type { Facts, Input } from "../../machines/inputs.ts";
-import type { Cap } from "../../machines/schemas.ts";
 import { withheldTools } from "../../machines/scope.ts";
-import { currentPlanId, isInFlight, isOpen, type State } from "../../machines/state.ts";
+import { currentPlanId, isInFlight, type State } from "../../machines/state.ts";
 import { type Status, statusOf } from "../../machines/status.ts";
 import { errorMessage } from "../text.ts";
 import { OCCASIONAL_TOOLS, OWN_TOOLS } from "../tools/declarations.ts";
-import { formatCap } from "../ui/format.ts";
 import { type Level, tell } from "../ui/tell.ts";
+import { budgetFacts } from "./budget-facts.ts";
 import { Journal } from "./journal.ts";
 import type { Spend } from "./ledger.ts";
-import { isSwitchedOn, standingCap } from "./settings.ts";
+import { isSwitchedOn } from "./settings.ts";
 import { reconcileTools } from "./tool-scope.ts";
 
 /** pi announces the end of a run, but not that of a branch summary, so waiting also looks now and then. */
 const POLL_MS = 100;
-const STARTING_INPUTS: readonly Input["type"][] = ["startPlanning", "startProgram", "startTaskPlan"];
-const RESUMING_INPUTS: readonly Input["type"][] = ["resume", "retry", "skip", "accept"];
 
 /** The loop between pi and the machines: decide, append, reconcile, act. It holds live handles and no protocol state. */
 export class Host {
@@ -64,6 +61,16 @@ export class Host {
 
 	get isLive(): boolean {
 		return this.#run !== undefined;
+	}
+
+	get isOverBudget(): boolean {
+		const { spend } = this;
+		return isSpent(spend.cap, spend);
+	}
+
+	/** The model has closed its plan, and no one has spoken since. */
+	get isInEpilogue(): boolean {
+		return this.journal.cursor.meter?.isEpilogue ?? false;
 	}
 
 	/** After this, `pi` and `ctx` throw when used. */
@@ -214,18 +221,8 @@ export class Host {
 	}
 
 	#factsFor(input: Input): Facts {
-		const { spend } = this;
-		const standing = (): Cap | undefined => standingCap(this, this.pi.getFlag("waymark-budget"));
-		const lateCap = RESUMING_INPUTS.includes(input.type) && !spend.cap && isOpen(this.state) ? standing() : undefined;
-		const cap = spend.cap ?? lateCap;
-		return {
-			live: this.isLive,
-			attended: this.ctx.hasUI,
-			freshId: randomUUID().slice(0, 8),
-			overBudget: isSpent(cap, spend) ? `It has spent its budget of ${formatCap(cap)}.` : undefined,
-			standingCap: STARTING_INPUTS.includes(input.type) ? standing() : undefined,
-			lateCap,
-		};
+		const freshId = randomUUID().slice(0, 8);
+		return { live: this.isLive, attended: this.ctx.hasUI, freshId, ...budgetFacts(this, input) };
 	}
 
 	#endRun(): void {

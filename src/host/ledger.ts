@@ -26,6 +26,8 @@ export interface Meter {
 	/** When the running plan was last seen at work. Absent once it has stopped. */
 	readonly lastSeen?: number;
 	readonly isWaiting?: boolean;
+	/** The model has closed the plan, and no one has spoken since. */
+	readonly isEpilogue?: boolean;
 }
 
 /** Replies that no plan has paid for, newest first. */
@@ -48,11 +50,12 @@ export class Ledger {
 	book(meter: Meter | undefined, entry: SessionEntry): Meter | undefined {
 		if (!meter) return undefined;
 		const role = entry.type === "message" ? entry.message.role : undefined;
-		// One more reply is still the plan's: the one that a pause cuts short, or the model's closing words.
-		if (meter.lastSeen === undefined && role !== "assistant") return changesSubject(entry) ? undefined : meter;
+		// An epilogue is still the plan's, and so is the one reply that a pause cuts short.
+		const isBilled = role === "assistant" || (role === "toolResult" && meter.isEpilogue);
+		if (meter.lastSeen === undefined && !isBilled) return changesSubject(entry) ? undefined : meter;
 		const usage = usageOf(entry);
 		if (usage) charge(this.of(meter.planId), modelOf(entry), usage);
-		if (meter.lastSeen === undefined) return undefined;
+		if (meter.lastSeen === undefined) return meter.isEpilogue ? meter : undefined;
 		return role === "assistant" || role === "toolResult" ? this.clock(meter, entry) : meter;
 	}
 
@@ -62,6 +65,11 @@ export class Ledger {
 			const usage = usageOf(link.entry);
 			if (usage) charge(this.of(planId), modelOf(link.entry), usage);
 		}
+	}
+
+	/** A plan that the model starts in an epilogue shares the bill and the budget, or closing would buy a fresh one. */
+	share(planId: string, earlierId: string): void {
+		this.#accounts.set(planId, this.of(earlierId));
 	}
 
 	/** Counts the time up to an entry that shows the plan at work. */

@@ -13,6 +13,8 @@ interface RunActivity {
 	wrote: boolean;
 }
 
+const NO_ACTIVITY: RunActivity = { usedTools: false, mayHaveWritten: false, wrote: false };
+
 interface LoopWatch {
 	endTurn(turn: TurnEndEvent): Promise<void>;
 	/** What the run did. The count then starts again. */
@@ -22,8 +24,9 @@ interface LoopWatch {
 /** Stops a run that loops, and keeps count of what a run did. It looks at tool calls and never at prose. */
 export function watchLoops({ host, delivery, workspace }: Services): LoopWatch {
 	let detector = new LoopDetector();
-	let watched = host.runSignal;
-	let activity: RunActivity = { usedTools: false, mayHaveWritten: false, wrote: false };
+	/** Absent in an epilogue. */
+	let watched: AbortSignal | undefined;
+	let activity = { ...NO_ACTIVITY };
 	const writes = new Set<string>();
 	const startAfresh = (): void => {
 		detector = new LoopDetector();
@@ -31,16 +34,22 @@ export function watchLoops({ host, delivery, workspace }: Services): LoopWatch {
 
 	// After a compaction the model has good reason to read things again.
 	host.pi.on("session_compact", startAfresh);
+	host.pi.on("agent_settled", () => {
+		if (!host.isLive) startAfresh();
+	});
 	const endTurn = async (turn: TurnEndEvent): Promise<void> => {
-		if (!isModelsTurn(host.state) || delivery.isSending || turn.toolResults.length === 0) return;
-		const signal = host.runSignal;
+		const { isInEpilogue } = host;
+		if (!(isModelsTurn(host.state) || isInEpilogue) || delivery.isSending || turn.toolResults.length === 0) return;
+		const signal = isInEpilogue ? undefined : host.runSignal;
 		if (signal !== watched) {
-			watched = signal;
 			writes.clear();
-			startAfresh();
+			activity = { ...NO_ACTIVITY };
+			// The count goes on through an epilogue, since closing one plan after another can be a loop too.
+			if (signal && watched) startAfresh();
+			watched = signal;
 		}
 		const exchanges = exchangesOf(turn);
-		activity.usedTools = true;
+		activity.usedTools = !isInEpilogue;
 		for (const { call, mayHaveWritten, wrote } of exchanges) {
 			activity.mayHaveWritten ||= mayHaveWritten && !writes.has(call);
 			activity.wrote ||= wrote && !writes.has(call);
@@ -54,8 +63,11 @@ export function watchLoops({ host, delivery, workspace }: Services): LoopWatch {
 		const tree = detector.observe(exchanges) && (await workspace.tree());
 		if (tree) detector.noteState(tree);
 		const detail = detector.verdict;
-		if (!detail || signal.aborted) return;
-		host.dispatch({ type: "detectLoop", detail });
+		if (!detail || signal?.aborted) return;
+		if (isInEpilogue) {
+			host.tell(`Stopped after the plan had closed. ${detail}`, "warning");
+			delivery.abortTurn();
+		} else host.dispatch({ type: "detectLoop", detail });
 		// If the planner has taken over, it has not been looping.
 		startAfresh();
 	};
@@ -64,7 +76,7 @@ export function watchLoops({ host, delivery, workspace }: Services): LoopWatch {
 		endTurn,
 		endRun() {
 			const ended = activity;
-			activity = { usedTools: false, mayHaveWritten: false, wrote: false };
+			activity = { ...NO_ACTIVITY };
 			// From here the breakers that count runs take over.
 			startAfresh();
 			return ended;

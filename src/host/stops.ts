@@ -21,6 +21,7 @@ export function watchStops(host: Host, delivery: Delivery): (event: SessionShutd
 	const resumeAfterCompaction = async (): Promise<void> => {
 		const abort = { compacts: false };
 		justAborted = abort;
+		const escapesBefore = escapes;
 		const untouched = host.momentSignal;
 		await new Promise(setImmediate);
 		const isFollowedByPrompt = justAborted !== abort;
@@ -29,7 +30,6 @@ export function watchStops(host: Host, delivery: Delivery): (event: SessionShutd
 		const isCompacting = !ctx.isIdle() && !ctx.signal;
 		if (!abort.compacts && !isCompacting) return;
 		host.dispatch({ type: "pause", pause: INTERRUPTED });
-		const escapesBefore = escapes;
 		// A message typed during the compaction goes first, and Esc on its answer must not set the plan going.
 		const isIdle = await host.untilIdle(host.momentSignal);
 		if (isIdle && escapes === escapesBefore) host.dispatch({ type: "resume", grants: [] });
@@ -51,7 +51,10 @@ export function watchStops(host: Host, delivery: Delivery): (event: SessionShutd
 		host.refresh();
 	});
 	pi.on("session_before_compact", noteCompaction);
-	pi.on("session_compact_failed", noteCompaction);
+	pi.on("session_compact_failed", (event) => {
+		noteCompaction(event);
+		if (event.aborted) escapes++;
+	});
 	pi.on("before_agent_start", () => {
 		justAborted = undefined;
 	});

@@ -16,7 +16,7 @@ export function watchVoices(services: Services): (event: InputEvent) => void {
 	// The core can load in mid-run, after the message that opened it.
 	let hasOpened = !host.ctx.isIdle();
 
-	const hearUser = async (text: string, asTyped: string): Promise<void> => {
+	const hearUser = async (text: string, asTyped: string, isQueued = false): Promise<void> => {
 		try {
 			if (ordersGoal(asTyped) && !host.state.planning.hasTag("open")) {
 				const { goalPlanning, prepareGoal } = await import("../commands/dgoal.ts");
@@ -26,8 +26,8 @@ export function watchVoices(services: Services): (event: InputEvent) => void {
 		} catch (error) {
 			host.tell(errorMessage(error), "error");
 		}
-		if (isOpen(host.state)) host.dispatch({ type: "hearUser", text, ...toolFacts(host) });
-		if (host.status.pauseReason !== "budget") return;
+		if (isOpen(host.state)) host.dispatch({ type: "hearUser", text, isQueued, ...toolFacts(host) });
+		if (host.status.pauseReason !== "budget" || !host.isOverBudget) return;
 		// A bare "continue" would otherwise carry on with the work, outside the plan and its budget.
 		delivery.note(BUDGET_SPENT);
 		host.tell(
@@ -52,7 +52,7 @@ export function watchVoices(services: Services): (event: InputEvent) => void {
 		const isQueued = hasOpened;
 		hasOpened = true;
 		if (!isQueued || delivery.receive(text, "follows") || queuedByExtensions.delete(text)) return;
-		await hearUser(text, typedWhileBusy.delete(text) ? text : "");
+		await hearUser(text, typedWhileBusy.delete(text) ? text : "", true);
 	});
 	host.pi.on("agent_settled", () => {
 		queuedByExtensions.clear();

@@ -28,7 +28,16 @@ export async function reportStep(
 	const tree = await workspace.checkpoint();
 	const id = currentTask(host.state.execution.context.plan)?.id;
 	const trace = traceStep(host);
-	host.demand({ type: "reportStep", status, summary, outputs, trace, tree, failedSibling: batch.failedTool });
+	host.demand({
+		type: "reportStep",
+		status,
+		summary,
+		outputs,
+		trace,
+		tree,
+		failedSibling: batch.failedTool,
+		isUserWaiting: delivery.takeSteering(),
+	});
 	const failure = await checkClaim(services, tool);
 	if (failure) return failure;
 	batch.close();

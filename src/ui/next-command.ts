@@ -16,7 +16,7 @@ export function nextCommand(host: Host, status: Status): string | undefined {
 	if (execution.matches("silent")) return `Send a message, continue with ${command("/waymark resume")}, ${orCancel}`;
 	if (state.undo.matches("restoring") && !host.isLive)
 		return `The files are only partly restored. Finish with ${command("/waymark resume")}, or go back with ${command("/waymark rewind --undo")}.`;
-	if (status.pauseReason === "budget")
+	if (status.pauseReason === "budget" && host.isOverBudget)
 		return `Raise it with ${command("/waymark budget <cap>")} and continue with ${command("/waymark resume")}, ${orCancel}`;
 	const isStuck = execution.matches({ paused: "stuck" });
 	if (canReopen(state) || ["checks", "audit"].includes(status.pauseReason ?? "")) {

@@ -35,11 +35,13 @@ export function listRestore(plan: RestorePlan): string[] {
 }
 
 export function describeRestored(plan: RestorePlan): string {
-	const paths = clip(visible([...plan.write, ...plan.remove].join(", ")), 300);
+	const did = (verb: string, paths: readonly string[]): string | false =>
+		paths.length > 0 &&
+		`${verb} ${paths.length === 1 ? "1 file" : `${paths.length} files`}: ${clip(visible(paths.join(", ")), 300)}`;
 	return lines(
-		paths
-			? `Put back ${touchedBy(plan) === 1 ? "1 file" : `${touchedBy(plan)} files`}: ${paths}`
-			: "No file had to change.",
+		did("Put back", plan.write),
+		did("Deleted", plan.remove),
+		touchedBy(plan) === 0 && "No file had to change.",
 		...listKept(plan),
 	);
 }

@@ -137,6 +137,18 @@ test("a script's resume that is still over budget exits with 2", async () => {
 	expect([run, await print("/waymark resume")]).toMatchObject([paused, paused]);
 });
 
+test("once the budget is raised, no one is told to raise it", async () => {
+	const pi = await startPi();
+	pi.model.reply(taskPlan(task("a")), "It is paused.");
+	await pi.send("/waymark budget 10 tokens");
+	await pi.session.prompt("Go.");
+	await pi.send("/waymark budget 1M");
+	await pi.send("/waymark status");
+	expect(pi.ui.notices.at(-1)).toContain("Continue with /waymark resume");
+	await pi.session.prompt("continue");
+	expect(pi.model.requests.at(-1).text).not.toContain("tell the user to raise");
+});
+
 test("dollars are refused for a model with no price", async () => {
 	const pi = await startPi();
 	await pi.session.setModel({ ...pi.session.model, cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } });

@@ -74,7 +74,11 @@ test("a session whose first input was /dc-run survives a kill before any request
 	await expect.poll(() => model.requests).toHaveLength(1);
 	await pi.kill();
 
-	expect(await print("Just chatting")).toMatchObject({ code: 0, stdout: "Hello.\n" });
+	expect(await print("Just chatting")).toMatchObject({
+		code: 2,
+		stdout: "Hello.\n",
+		stderr: expect.stringContaining("/waymark resume"),
+	});
 	expect(model.requests[1].tools.toSorted()).toEqual(DEFAULT_TOOLS);
 	expect(JSON.parse((await print("/waymark status --json")).stdout)).toMatchObject({ pauseReason: "interrupted" });
 	expect(await print("/waymark resume")).toMatchObject({ code: 0, stdout: "r1\n" });

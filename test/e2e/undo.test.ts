@@ -31,6 +31,7 @@ describe("rollback", () => {
 		);
 		await pi.until("done");
 		expect(pi.ui.dialogs.map(({ title }) => title)).toEqual([expect.stringContaining("may roll files back")]);
+		expect(pi.ui.notices.join("\n")).toContain("Put back 2 files: .gitignore, a.txt\nDeleted 1 file: d/junk");
 		expect(pi.project.read("../seen")).toBe(".env\n.gitignore\n.pi\na.txt\n");
 		expect(Object.keys(files).map(pi.project.read)).toEqual(Object.values(files));
 	});

@@ -212,7 +212,7 @@ const RULES = {
 	beginRun: () => [],
 
 	pause(model, { pause: { reason } }) {
-		const correctsAbort = model.pauseReason === "user" && reason === "interrupted";
+		const correctsAbort = [model.pauseReason, reason].toSorted().join() === "interrupted,user";
 		if (!isBusy(model) && model.phase !== "asking" && !correctsAbort) return REFUSED;
 		return [...stopTurn(model), ...pause(model, reason)];
 	},

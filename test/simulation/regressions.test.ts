@@ -3,10 +3,11 @@ import { expect, test } from "vitest";
 import { startPi } from "../support/in-process.ts";
 import { runJob } from "../support/plan-scenes.ts";
 import { finishPart, heldReply, planFile } from "../support/plans.ts";
-import { HANG } from "../support/script.ts";
+import { call, HANG } from "../support/script.ts";
 
 /** Longer than Waymark takes to see that pi is idle. */
 const A_WHILE_MS = 300;
+const KEEP_LITTLE = { compaction: { keepRecentTokens: 1 } };
 
 test.each([
 	["a new session", (pi) => pi.runtime.newSession()],
@@ -26,6 +27,41 @@ test.each([
 	await leave(pi);
 	await sleep(A_WHILE_MS);
 	expect(pi.model.requests).toEqual([]);
+});
+
+test("the user's own prompt is not run after its session has gone", async () => {
+	const sent = Promise.withResolvers();
+	const slowInput = (pi) =>
+		pi.on("input", async () => {
+			sent.resolve();
+			await sleep(50);
+		});
+	const pi = await startPi({ after: [slowInput] });
+	pi.model.otherwise = call("write", { path: "late", content: "x" });
+	await pi.send("/waymark budget 1M");
+	const prompted = pi.session.prompt("Hello");
+	await sent.promise;
+	await pi.runtime.newSession();
+	await prompted;
+	expect(pi.project.exists("late")).toBe(false);
+});
+
+test.each([
+	["/waymark pause", (pi) => pi.send("/waymark pause")],
+	["Esc", (pi) => pi.session.abortCompaction()],
+])("%s during a compaction keeps the plan from going on", async (_, stop) => {
+	const [step, summary] = [heldReply(), heldReply()];
+	const pi = await runJob(planFile(["read"], ["read"]), [finishPart, step, summary], { settings: KEEP_LITTLE });
+	pi.model.otherwise = ({ tools }) => (tools.length === 0 ? "Summary." : HANG);
+	await step.asked;
+	const compacting = pi.session.compact().catch(() => {});
+	await summary.asked;
+	await expect.poll(pi.status).toMatchObject({ pauseReason: "interrupted" });
+	await stop(pi);
+	summary.release("Summary.");
+	await compacting;
+	await sleep(A_WHILE_MS);
+	expect((await pi.status()).state).toBe("paused");
 });
 
 test("Esc on the answer to a message typed after a compaction does not set the plan going", async () => {

@@ -22,12 +22,18 @@ export async function askHowToGoOn(site: Site, occasion: Occasion): Promise<void
 	else await askForConsent(host, pause, occasion);
 }
 
-async function askAboutFailure({ host, workspace }: Site, { detail }: Pause, occasion: Occasion): Promise<void> {
+async function askAboutFailure(
+	{ host, workspace }: Site,
+	{ reason, detail }: Pause,
+	occasion: Occasion,
+): Promise<void> {
 	const { state } = host;
 	const task = stuckTask(state.execution.context);
 	const what = task
 		? `"${brief(task.subject)}" ${task.status === "failed" ? "failed" : "is blocked"}`
-		: "A step failed";
+		: reason === "audit"
+			? "The audit did not approve"
+			: "A step failed";
 	const moves = [
 		"Retry",
 		task && canSkip(state, task.id) && "Skip",

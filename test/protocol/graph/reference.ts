@@ -241,7 +241,7 @@ const RULES = {
 		return holdsTaskPlan(model) ? enter(model, "silent") : pause(model, "user");
 	},
 	pause(model, { pause: { reason } }) {
-		const correctsAbort = model.pauseReason === "user" && reason === "interrupted";
+		const correctsAbort = [model.pauseReason, reason].toSorted().join() === "interrupted,user";
 		if (!isBusy(model) && !["asking", "silent"].includes(model.phase) && !correctsAbort) return REFUSED;
 		return [...stopTurn(model), ...pause(model, reason)];
 	},

@@ -51,7 +51,8 @@ export function workAtHand({ context: { plan } }, claimed) {
 	const move = plan.kind === "program" ? { task: plan.tasks.findLast(isInProgress) } : nextMove(plan);
 	const task = claimed ?? (move.task ?? move.tasks?.[0])?.id;
 	const phase = plan.phases.find(({ status }) => status !== "done")?.id ?? 0;
-	return task ? { plan: plan.id, task } : { plan: plan.id, phase };
+	const subject = plan.kind === "task" && plan.tasks[task - 1]?.subject;
+	return task ? { plan: plan.id, task, subject } : { plan: plan.id, phase };
 }
 
 const isInProgress = ({ status }) => status === "in_progress";
@@ -82,8 +83,9 @@ function isTrouble({ ledger, maxAttempts }, { type, round, report }) {
 	return !hasPassed(round) && ledger.failures[ledger.claimed] >= Math.min(2, maxAttempts - 1);
 }
 
-function isOver({ plan: id, task, phase }, { context: { plan }, hasOpenRun }, { input, before, entry }) {
+function isOver({ plan: id, task, subject, phase }, { context: { plan }, hasOpenRun }, { input, before, entry }) {
 	if (!hasOpenRun || plan.id !== id || input.edit) return true;
+	if (entry && input.type === "startTaskPlan" && !(task && plan.tasks[task - 1]?.subject === subject)) return true;
 	if (task) {
 		const [was, now] = [before.context.plan, plan].map(({ tasks }) => tasks[task - 1]?.status);
 		return now !== was && now !== "pending" && now !== "in_progress";

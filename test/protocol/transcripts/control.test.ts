@@ -20,6 +20,12 @@ transcript("only the user's abort turns out to be an interruption", (t) => {
 	t.given(PAUSE).when(pause("interrupted"));
 });
 
+transcript("the user can pause a plan that was only interrupted, but not one that waits for more", (t) => {
+	t.given(ONE_JOB);
+	t.aside().given(pause("budget")).when(PAUSE);
+	t.given(pause("interrupted")).either(pause("budget")).when(PAUSE);
+});
+
 transcript("Esc silences a Task Plan, which can still be paused, resumed or cancelled", (t) => {
 	t.given(ONE_JOB).when(ESCAPE).either(PAUSE, RESUME, CANCEL);
 });

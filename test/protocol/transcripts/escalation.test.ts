@@ -45,7 +45,7 @@ transcript("a task is escalated once, and the next loop on it pauses", (t) => {
 	t.given(arm(), taskPlan([{}, {}]), EDIT).when(LOOP);
 	t.given(begin(1), editTask(1, { status: "pending" }), block(2)).note("still open", handoffOf);
 	t.when(block(1)).given(begin(1));
-	t.stored(...["id2 task 1", "id2 task 2"].map((work) => ({ type: "handoff.escalated", work, why: "" })));
+	t.stored(...["id2 task 1 Do 1.", "id2 task 2 Do 2."].map((work) => ({ type: "handoff.escalated", work, why: "" })));
 	t.when(LOOP);
 });
 
@@ -76,6 +76,14 @@ transcript("the planner hands back when its plan ends or is edited", (t) => {
 
 transcript("the planner hands back when the user's program supersedes its Task Plan", (t) => {
 	t.given(arm(), taskPlan(), EDIT, LOOP, startProgram(STEPS)).note("superseded", handoffOf);
+});
+
+transcript("the planner keeps a task that a new Task Plan keeps, and another in its place can escalate too", (t) => {
+	t.given(arm(), jobs(job("A"), job("B")), EDIT, LOOP);
+	t.given(jobs(job("A"), job("C"))).note("kept", handoffOf);
+	t.given(editTask(1, { subject: "Reworded" })).note("reworded", handoffOf);
+	t.given(jobs(job("D"))).note("dropped", handoffOf);
+	t.given(LOOP).note("its successor", handoffOf);
 });
 
 transcript("there is nothing to escalate while the engine computes, or before the hand-over", (t) => {

@@ -23,6 +23,10 @@ transcript("plain text cannot end a step with outputs, or take back that it is b
 	t.given(step("A"), BLOCKED, GIVE_UP, RETRY, step("A"), TEXT, TEXT).note("after a retry", standing);
 });
 
+transcript("a step is not blocked while a message from the user waits, but it can be done", (t) => {
+	t.given(run(), step("A")).either(...[BLOCKED, DONE].map((report) => ({ ...report, isUserWaiting: true })));
+});
+
 transcript("the third blank or cut-off reply pauses", (t) => {
 	t.given(run(), step("A")).when(BLANK, CUT_OFF, BLANK);
 });

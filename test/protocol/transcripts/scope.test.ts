@@ -1,12 +1,21 @@
 import { expect, test } from "vitest";
-import { explainToUser, isControlTool, offeredTools, toolProblem, whyBlocked } from "../../../machines/scope.ts";
-import { startGoal, taskPlan } from "../graph/inputs.ts";
+import {
+	explainToUser,
+	isControlTool,
+	offeredTools,
+	toolProblem,
+	whyBlocked,
+	whyTooLate,
+} from "../../../machines/scope.ts";
+import { isClosedByModel } from "../../../machines/state.ts";
+import { requestAudit, startGoal, taskPlan } from "../graph/inputs.ts";
 import { DC_PLAN } from "../handoff/inputs.ts";
 import { TOOLS } from "../inputs.ts";
 import { CANCEL, CONSENT, PAUSE } from "./controls.ts";
+import { closeGoal, closePhase, finish, judge } from "./graph.ts";
 import { after, inContext, pauseOf } from "./notes.ts";
 import { confirmed, run } from "./plans.ts";
-import { DONE, step } from "./programs.ts";
+import { answerOn, DONE, step } from "./programs.ts";
 import { transcript } from "./transcript.ts";
 
 const DEAR = { cheapToRedeclare: false };
@@ -30,6 +39,27 @@ test("the user is told to take a control tool out of the plan", () => {
 	expect(explainToUser("dc_run", toolProblem("dc_run", TOOLS))).toBe(
 		'"dc_run" controls plans, so no step may use it. Take it out of the plan.',
 	);
+});
+
+transcript("a plan that the model closes has an epilogue, in which audited work cannot change", (t) => {
+	const closedTaskPlan = [taskPlan(), finish(1), closeGoal()];
+	const closedGoal = [
+		...confirmed("phase"),
+		finish(1),
+		closePhase(1),
+		requestAudit(),
+		judge("approved"),
+		closeGoal("f1"),
+	];
+	after(t, "a Task Plan", closedTaskPlan, isClosedByModel);
+	after(t, "an open one", [taskPlan()], isClosedByModel);
+	after(t, "a cancelled one", [taskPlan(), CANCEL], isClosedByModel);
+	after(t, "planning after one", [...closedTaskPlan, DC_PLAN, CANCEL], isClosedByModel);
+	after(t, "a program", [run(), answerOn()], isClosedByModel);
+	const late = (state) =>
+		["read", "bash", "task_plan"].map((tool) => whyTooLate(state, tool, tool === "bash") ?? "runs");
+	after(t, "after a Task Plan", closedTaskPlan, late);
+	after(t, "after a goal", closedGoal, late);
 });
 
 transcript("each kind of plan offers its own tools", (t) => {
