@@ -58,7 +58,7 @@ function hearUser(state: State, input: Extract<TurnInput, { type: "hearUser" }>,
 	if (state.planning.matches("awaitingAnswer")) return [{ type: "planning.answered" }];
 	const spoke = { type: "user.spoke" as const, text: input.text.slice(0, MAX_GUIDANCE_LENGTH) };
 	// The draft was written without it.
-	if (state.planning.matches("confirming") && input.isQueued)
+	if (state.planning.matches("confirming") && input.joinsPlanner)
 		return [{ type: "planning.revised", feedback: spoke.text, inTurn: true }];
 	if (state.execution.matches("active")) return [spoke];
 

@@ -111,8 +111,8 @@ export type TurnInput =
 	  }
 	| { type: "endReply"; reply: Fields<"reply.ended">; asksQuestion: boolean }
 	| { type: "failTurn"; failure: ProviderFailure }
-	/** `isQueued`: it was typed while the run that it joins was at work. */
-	| ({ type: "hearUser"; text: string; isQueued?: boolean } & ToolFacts);
+	/** `joinsPlanner`: it was queued in the run in which the planner worked. */
+	| ({ type: "hearUser"; text: string; joinsPlanner?: boolean } & ToolFacts);
 
 export interface Update {
 	readonly target: "task" | "phase" | "goal";

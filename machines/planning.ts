@@ -240,7 +240,11 @@ export const planning = machine.createMachine({
 					{
 						guard: "isInTurn",
 						target: "drafting",
-						actions: { type: "noteFeedback", params: ({ event }) => event },
+						actions: [
+							{ type: "noteFeedback", params: ({ event }) => event },
+							// The message may be an objection, so whatever comes of it is shown first.
+							assign({ grants: ({ context }) => context.grants.filter((grant) => grant !== "yes") }),
+						],
 					},
 					{
 						target: "drafting",

@@ -97,6 +97,14 @@ export function offeredTools(state: State): readonly string[] {
 	return [...GRAPH_TOOLS, ...{ task: [], phase: ["goal_check"], goal: AUDIT_TOOLS }[kind]];
 }
 
+/** Tools that are no longer offered, but stay until their run has settled. */
+export function lingeringTools({ planning, execution }: State): readonly string[] {
+	// pi fixes a request's tools before it shows a queued message, which may send the draft back.
+	if (planning.matches("confirming")) return [COMMIT_TOOL, ...PROPOSAL_TOOLS];
+	// Taking one away for the last request of a finished goal would cost the prompt cache of the whole job.
+	return execution.matches({ closed: "done" }) ? AUDIT_TOOLS : [];
+}
+
 /** The gate: why this call must not run now. */
 export function whyBlocked(state: State, tool: string): string | undefined {
 	if (state.planning.hasTag("plannersTurn") && BLOCKED_WHILE_PLANNING.includes(tool)) {
@@ -110,7 +118,7 @@ export function whyBlocked(state: State, tool: string): string | undefined {
 
 /** The gate in an epilogue. Nothing is checked or audited any more, so an audited plan's result must stay as it is. */
 export function whyTooLate({ execution }: State, tool: string, mayChangeFiles: boolean): string | undefined {
-	return execution.context.plan.contract && (mayChangeFiles || isControlTool(tool))
+	return execution.context.plan.contract && (mayChangeFiles || (isControlTool(tool) && tool !== READ_TOOL))
 		? "Not run: the goal is closed, and the work must stay as it was audited. Give the user your final answer, and name anything that is left to do."
 		: undefined;
 }

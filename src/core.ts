@@ -43,20 +43,21 @@ export function createCore(host: Host): Core {
 	const workspace = new Workspace(host);
 	const models = new Models(host);
 	const startup = new Startup({ host, models });
+	const headless = new Headless(host, delivery);
 	const services: Services = {
 		host,
 		delivery,
 		workspace,
 		models,
 		startup,
-		batch: watchBatches(host, workspace),
+		batch: watchBatches(host, workspace, headless),
 		runner: new ProgramRunner({ host, workspace }),
-		headless: new Headless(host, delivery),
+		headless,
 	};
 	host.performWith((action) => performAction(services, action));
 	const noteShutdown = watchStops(host, delivery);
 	watchTree(services);
-	services.headless.followUserTurns();
+	headless.followUserTurns();
 	shapeContext(host);
 	const noteInput = watchVoices(services);
 	// After the voices, which can start or resume a plan in the user's own turn.

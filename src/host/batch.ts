@@ -1,6 +1,7 @@
 import { whyBlocked, whyTooLate } from "../../machines/scope.ts";
 import { mayChangeFiles, OWN_TOOLS } from "../tools/declarations.ts";
 import type { Workspace } from "../verify/workspace.ts";
+import type { Headless } from "./headless.ts";
 import type { Host } from "./host.ts";
 
 /** The tool calls of one model reply. */
@@ -12,7 +13,7 @@ export interface Batch {
 }
 
 /** The gate on every tool call, nested ones too, and the end of a turn whose work has been handed in. */
-export function watchBatches(host: Host, workspace: Workspace): Batch {
+export function watchBatches(host: Host, workspace: Workspace, headless: Headless): Batch {
 	const { pi } = host;
 	let results: { terminate?: boolean }[] = [];
 	let failedTool: string | undefined;
@@ -26,7 +27,7 @@ export function watchBatches(host: Host, workspace: Workspace): Batch {
 		if (mayChangeFiles(toolName)) await workspace.marked();
 		if (isClosed) return { block: true, reason: "Not run: this turn's work was already handed in.", terminate: true };
 		if (host.isInEpilogue && host.isOverBudget) {
-			host.tell("The plan has spent its budget, so the model was stopped after closing it.", "warning");
+			headless.noteStoppedEpilogue("It has spent its budget.");
 			isClosed = true;
 			return { block: true, reason: "Not run: the budget is spent.", terminate: true };
 		}

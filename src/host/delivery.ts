@@ -4,6 +4,8 @@ import { GUIDANCE_MESSAGE } from "./entry-types.ts";
 import type { Host } from "./host.ts";
 
 const SWALLOWED = "The prompt started no turn. Another extension may have intercepted it.";
+/** Short, since another extension may have taken the prompt, and then no run comes. */
+const TYPED_PATIENCE_MS = 1000;
 
 interface Outgoing {
 	readonly signal: AbortSignal;
@@ -132,8 +134,9 @@ export class Delivery {
 	 */
 	async recall(): Promise<void> {
 		const host = this.#host;
-		const sentAt = (): number => Math.max(this.#outgoing?.sent?.at ?? 0, this.#typedAt ?? 0);
-		await host.until(() => Date.now() > sentAt() + this.#patienceMs);
+		const due = (): number =>
+			Math.max((this.#outgoing?.sent?.at ?? 0) + this.#patienceMs, (this.#typedAt ?? 0) + TYPED_PATIENCE_MS);
+		await host.until(() => Date.now() > due());
 		this.abortTurn();
 		const deadline = Date.now() + this.#patienceMs;
 		await host.until(() => host.ctx.isIdle() || Date.now() > deadline);

@@ -23,6 +23,9 @@ export class Headless {
 	readonly #host: Host;
 	readonly #delivery: Delivery;
 	#isFollowing = false;
+	#isCutShort = false;
+	/** The exit code says only that chat left the plan paused, which a later prompt can change. */
+	#isExitProvisional = false;
 
 	constructor(host: Host, delivery: Delivery) {
 		this.#host = host;
@@ -59,7 +62,14 @@ export class Headless {
 		});
 	}
 
+	/** The model was stopped after closing its plan. After a Task Plan, it may have had more of the request to do. */
+	noteStoppedEpilogue(why: string): void {
+		this.#host.tell(`Stopped after the plan had closed. ${why}`, "warning");
+		this.#isCutShort ||= this.#host.status.kind === "task";
+	}
+
 	async answer(text: string): Promise<void> {
+		this.#dropProvisionalExit();
 		if (this.#host.ctx.mode === "print") await writeStdout(text);
 		else this.#host.tell(text);
 		this.#end(this.#host.status);
@@ -67,6 +77,7 @@ export class Headless {
 
 	refuse(reason: string): void {
 		this.#host.tell(reason, "error");
+		this.#dropProvisionalExit();
 		process.exitCode = 1;
 		this.#end({ ...this.#host.status, error: reason });
 	}
@@ -76,7 +87,8 @@ export class Headless {
 		// The reply to a "go on" may well say that all is done.
 		if (EXIT_CODES[status.state] === EXIT_CODES.paused) {
 			this.#host.tell(describeStanding(this.#host));
-			process.exitCode = EXIT_CODES.paused;
+			this.#isExitProvisional ||= !process.exitCode;
+			process.exitCode ||= EXIT_CODES.paused;
 			if (ctx.mode === "json") this.#end(status);
 		}
 		// pi prints only the last reply, and after prewalk's push that is not the answer.
@@ -98,12 +110,18 @@ export class Headless {
 		if (host.isClosed) return;
 		const { status } = host;
 		host.tell(describeStanding(host));
-		const exitCode = EXIT_CODES[status.state];
+		this.#dropProvisionalExit();
+		const exitCode = this.#isCutShort ? EXIT_CODES.paused : EXIT_CODES[status.state];
 		// With several prompts on one command line, a later success must not hide an earlier failure.
 		if (exitCode !== 0) process.exitCode = exitCode;
 		const answer = answerOf(host, status);
 		if (answer && host.ctx.mode === "print") await writeStdout(answer);
 		this.#end(status);
+	}
+
+	#dropProvisionalExit(): void {
+		if (this.#isExitProvisional) process.exitCode = undefined;
+		this.#isExitProvisional = false;
 	}
 
 	/** Without a last message of ours, pi would print the model's previous reply and set the exit code by it. */

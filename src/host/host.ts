@@ -68,7 +68,7 @@ export class Host {
 		return isSpent(spend.cap, spend);
 	}
 
-	/** The model has closed its plan, and no one has spoken since. */
+	/** The model has closed its plan, and the same run goes on. */
 	get isInEpilogue(): boolean {
 		return this.journal.cursor.meter?.isEpilogue ?? false;
 	}

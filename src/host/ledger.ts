@@ -26,7 +26,7 @@ export interface Meter {
 	/** When the running plan was last seen at work. Absent once it has stopped. */
 	readonly lastSeen?: number;
 	readonly isWaiting?: boolean;
-	/** The model has closed the plan, and no one has spoken since. */
+	/** The model has closed the plan, and has neither given its answer nor heard from the user since. */
 	readonly isEpilogue?: boolean;
 }
 
@@ -50,12 +50,12 @@ export class Ledger {
 	book(meter: Meter | undefined, entry: SessionEntry): Meter | undefined {
 		if (!meter) return undefined;
 		const role = entry.type === "message" ? entry.message.role : undefined;
-		// An epilogue is still the plan's, and so is the one reply that a pause cuts short.
-		const isBilled = role === "assistant" || (role === "toolResult" && meter.isEpilogue);
-		if (meter.lastSeen === undefined && !isBilled) return changesSubject(entry) ? undefined : meter;
+		// One more reply is still the plan's: the one that a pause cuts short.
+		if (meter.lastSeen === undefined && !meter.isEpilogue && role !== "assistant")
+			return changesSubject(entry) ? undefined : meter;
 		const usage = usageOf(entry);
 		if (usage) charge(this.of(meter.planId), modelOf(entry), usage);
-		if (meter.lastSeen === undefined) return meter.isEpilogue ? meter : undefined;
+		if (meter.lastSeen === undefined) return meter.isEpilogue && !endsEpilogue(entry) ? meter : undefined;
 		return role === "assistant" || role === "toolResult" ? this.clock(meter, entry) : meter;
 	}
 
@@ -83,6 +83,13 @@ export class Ledger {
 
 export function workedUntil({ lastSeen, isWaiting }: Meter, now: number): number {
 	return lastSeen === undefined || isWaiting ? 0 : Math.max(0, now - lastSeen);
+}
+
+/** pi may try again after an error. */
+function endsEpilogue(entry: SessionEntry): boolean {
+	if (entry.type !== "message") return false;
+	const { message } = entry;
+	return message.role === "assistant" ? !["toolUse", "error"].includes(message.stopReason) : message.role === "user";
 }
 
 function charge(account: Spend, model: string, { cost, totalTokens }: Usage): void {

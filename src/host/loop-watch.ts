@@ -22,7 +22,7 @@ interface LoopWatch {
 }
 
 /** Stops a run that loops, and keeps count of what a run did. It looks at tool calls and never at prose. */
-export function watchLoops({ host, delivery, workspace }: Services): LoopWatch {
+export function watchLoops({ host, delivery, workspace, headless }: Services): LoopWatch {
 	let detector = new LoopDetector();
 	/** Absent in an epilogue. */
 	let watched: AbortSignal | undefined;
@@ -65,7 +65,7 @@ export function watchLoops({ host, delivery, workspace }: Services): LoopWatch {
 		const detail = detector.verdict;
 		if (!detail || signal?.aborted) return;
 		if (isInEpilogue) {
-			host.tell(`Stopped after the plan had closed. ${detail}`, "warning");
+			headless.noteStoppedEpilogue(detail);
 			delivery.abortTurn();
 		} else host.dispatch({ type: "detectLoop", detail });
 		// If the planner has taken over, it has not been looping.

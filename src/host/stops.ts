@@ -1,6 +1,7 @@
 import type { SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
 import { getKeybindings, isKeyRelease } from "@earendil-works/pi-tui";
 import type { Pause } from "../../machines/schemas.ts";
+import { lingeringTools } from "../../machines/scope.ts";
 import { isModelsTurn } from "../../machines/state.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Host } from "./host.ts";
@@ -47,7 +48,7 @@ export function watchStops(host: Host, delivery: Delivery): (event: SessionShutd
 		} else if (isModelsTurn(host.state) && !delivery.isSending) {
 			host.dispatch({ type: "pause", pause: ENDED_EARLY });
 		}
-		if (host.state.execution.matches("closed")) host.reconcileTools([]);
+		if (lingeringTools(host.state).length > 0) host.reconcileTools([]);
 		host.refresh();
 	});
 	pi.on("session_before_compact", noteCompaction);

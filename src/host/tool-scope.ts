@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { AUDIT_TOOLS, offeredTools, READ_TOOL, withheldTools } from "../../machines/scope.ts";
+import { lingeringTools, offeredTools, READ_TOOL, withheldTools } from "../../machines/scope.ts";
 import type { State } from "../../machines/state.ts";
 
 export interface Reconciliation {
@@ -22,10 +22,7 @@ export function reconcileTools(
 	{ giveBack, onOffer, isMidRun, hasMasks }: Reconciliation,
 ): void {
 	const active = pi.getActiveTools();
-	// Taking a tool away for the last request of a finished goal would cost the prompt cache of the whole job.
-	const lingers =
-		isMidRun && state.execution.matches({ closed: "done" }) && active.some((name) => AUDIT_TOOLS.includes(name));
-	if (lingers) return;
+	if (isMidRun && lingeringTools(state).some((name) => active.includes(name))) return;
 	const taken = new Set([...withheldTools(state), ...onOffer]);
 	const wanted = new Set([...[...active, ...giveBack].filter((name) => !taken.has(name)), ...offeredTools(state)]);
 	if (hasMasks && onOffer.includes(READ_TOOL)) wanted.add(READ_TOOL);

@@ -15,8 +15,9 @@ export function watchVoices(services: Services): (event: InputEvent) => void {
 	const queuedByExtensions = new Set<string>();
 	// The core can load in mid-run, after the message that opened it.
 	let hasOpened = !host.ctx.isIdle();
+	let isPlannersRun = false;
 
-	const hearUser = async (text: string, asTyped: string, isQueued = false): Promise<void> => {
+	const hearUser = async (text: string, asTyped: string): Promise<void> => {
 		try {
 			if (ordersGoal(asTyped) && !host.state.planning.hasTag("open")) {
 				const { goalPlanning, prepareGoal } = await import("../commands/dgoal.ts");
@@ -26,7 +27,8 @@ export function watchVoices(services: Services): (event: InputEvent) => void {
 		} catch (error) {
 			host.tell(errorMessage(error), "error");
 		}
-		if (isOpen(host.state)) host.dispatch({ type: "hearUser", text, isQueued, ...toolFacts(host) });
+		if (isOpen(host.state))
+			host.dispatch({ type: "hearUser", text, joinsPlanner: isPlannersRun, ...toolFacts(host) });
 		if (host.status.pauseReason !== "budget" || !host.isOverBudget) return;
 		// A bare "continue" would otherwise carry on with the work, outside the plan and its budget.
 		delivery.note(BUDGET_SPENT);
@@ -52,9 +54,13 @@ export function watchVoices(services: Services): (event: InputEvent) => void {
 		const isQueued = hasOpened;
 		hasOpened = true;
 		if (!isQueued || delivery.receive(text, "follows") || queuedByExtensions.delete(text)) return;
-		await hearUser(text, typedWhileBusy.delete(text) ? text : "", true);
+		await hearUser(text, typedWhileBusy.delete(text) ? text : "");
+	});
+	host.pi.on("tool_execution_start", () => {
+		isPlannersRun ||= host.state.planning.hasTag("plannersTurn");
 	});
 	host.pi.on("agent_settled", () => {
+		isPlannersRun = false;
 		queuedByExtensions.clear();
 		typedWhileBusy.clear();
 	});

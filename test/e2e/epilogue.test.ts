@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { childScene } from "../support/child-scene.ts";
 import { chat, startGoal } from "../support/goal-scenes.ts";
 import {
 	goalCheck,
@@ -26,7 +27,12 @@ function cycle(replies) {
 describe("once the model has closed", () => {
 	test("a goal, it can change nothing and start no plan until the user speaks", async () => {
 		const late = [[goalDone(), REMOVE], [REMOVE, taskPlan(task("b")), call("read", { path: "a" })], "Shipped."];
-		const pi = await startGoal(proposal("phase"), [...AUDITED, ...late]);
+		const chatty = (pi) =>
+			pi.on("tool_execution_end", ({ toolName }) => {
+				if (toolName === "plan_update")
+					pi.sendMessage({ customType: "lint", content: "Clean." }, { triggerTurn: false });
+			});
+		const pi = await startGoal(proposal("phase"), [...AUDITED, ...late], { extensions: [chatty] });
 		expect(await pi.until("done")).toMatchObject({ kind: "phase" });
 		await pi.session.waitForIdle();
 		expect([pi.project.exists("a"), pi.model.requests.at(-1).last]).toEqual([true, "x"]);
@@ -69,4 +75,11 @@ describe("once the model has closed", () => {
 		expect(pi.session.getSessionStats().tokens.total).toBeLessThan(40_000);
 		await expect.poll(() => pi.ui.notices.join("\n")).toContain("spent its budget");
 	});
+});
+
+test("a script whose model is stopped after a Task Plan exits with 2", async () => {
+	const { model, start } = await childScene();
+	model.reply([taskPlan(task("a")), taskDone(1), goalDone()], write("b"));
+	const run = await start(["-p", "Do a and b.", "--waymark-budget", "4k"]).done;
+	expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining("Stopped after the plan had closed") });
 });

@@ -47,6 +47,13 @@ describe("print mode", () => {
 		});
 	});
 
+	test("chat that leaves a plan paused does not outweigh a later prompt that finishes it", async () => {
+		const { model, print, start } = await childScene(planFile([]));
+		model.reply({ status: 401, error: "Bad key" }, "Noted.", finishPart);
+		await print("/dc-run job --yes");
+		expect(await start(["-c", "-p", "Use tabs.", "/waymark resume"]).done).toMatchObject({ code: 0 });
+	});
+
 	test("shows a draft that lacks approval, and saves it when given", async () => {
 		const { model, print, project } = await childScene();
 		model.reply(commit());

@@ -16,6 +16,22 @@ test("a correction typed during the planner's last request revises the draft, an
 	await expect.poll(() => pi.ui.notices.at(-1)).toContain("saved as");
 	expect([pi.project.exists("README.md"), pi.ui.dialogs.length]).toEqual([false, 1]);
 	expect(pi.ui.dialogs[0].title).toContain("docs");
+	expect(pi.model.requests[1].tools).toContain("dc_plan_commit");
+});
+
+test("a message queued in other chat leaves a waiting draft alone", async () => {
+	const chat = heldReply();
+	const pi = await startPi();
+	pi.model.reply(commit(), chat, write("two"), "Done.");
+	pi.ui.answer(undefined);
+	await pi.send("/dc-plan do it");
+	await expect.poll(() => pi.ui.dialogs).toHaveLength(1);
+	const prompted = pi.session.prompt("Fix the typo.");
+	await chat.asked;
+	await pi.session.prompt("And in two.", { streamingBehavior: "steer" });
+	chat.release(write("one"));
+	await prompted;
+	expect(pi.project.exists("two")).toBe(true);
 });
 
 test("an answer typed just before a step is reported blocked reaches that step", async () => {

@@ -67,7 +67,7 @@ function playRareMoves() {
 	const afterFailedReview = (kind) => restless.copy().given(failReview(restless, kind)).state.planning.value;
 	expect(["busy", "credentials"].map(afterFailedReview)).toEqual(["waiting", "paused"]);
 	restless.given(review(restless, "approve"));
-	const corrected = restless.copy().given({ type: "hearUser", text: "Add docs.", isQueued: true });
+	const corrected = restless.copy().given({ type: "hearUser", text: "Add docs.", joinsPlanner: true });
 	expect(corrected.state.planning.value).toBe("drafting");
 	restless.given(confirm(), finishTask({ id: 1 }));
 	for (const files of "abcd") restless.given(requestAudit(1, files)).given(verdict(restless, "approved", files));

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { isSpent } from "../../machines/budget.ts";
 import { wantedSelection } from "../../machines/decide-handoff.ts";
-import { AUDIT_TOOLS, offeredTools, withheldTools } from "../../machines/scope.ts";
+import { lingeringTools, offeredTools, withheldTools } from "../../machines/scope.ts";
 import { currentPlanId, isInFlight } from "../../machines/state.ts";
 import { lifecycle, statusOf } from "../../machines/status.ts";
 import { readTree } from "../../src/host/cursor.ts";
@@ -42,7 +42,10 @@ function assertTools(pi, state) {
 	const kept = DEFAULT_TOOLS.filter((name) => !withheldTools(state).includes(name));
 	// A finished goal keeps its tools for its last request, to save the prompt cache.
 	const mayLinger = !pi.session.isIdle && state.execution.matches({ closed: "done" });
-	const active = pi.activeTools().filter((name) => !(mayLinger && AUDIT_TOOLS.includes(name)));
+	const lingering = pi.session.isIdle
+		? []
+		: lingeringTools(state).filter((name) => !offeredTools(state).includes(name));
+	const active = pi.activeTools().filter((name) => !lingering.includes(name));
 	const offered = mayLinger && state.planning.matches("idle") ? [] : offeredTools(state);
 	expect(active, "the active tools").toEqual([...new Set([...kept, ...offered])].toSorted());
 }

@@ -24,10 +24,14 @@ transcript("a plan that runs straight after its planning keeps the id, and any o
 	}
 });
 
-transcript("a message typed while the draft was written revises it, and a later one is chat", (t) => {
-	const queued = say("Add docs.", { isQueued: true });
-	t.given(DC_PLAN).either(queued).given(SUBMIT).either(say("Add docs."), queued);
-});
+transcript(
+	"a message typed while the draft was written revises it and takes back --yes, and a later one is chat",
+	(t) => {
+		const queued = say("Add docs.", { joinsPlanner: true });
+		t.given(DC_PLAN, ESCAPE, resume({ grants: ["yes", "allow-bash"] }));
+		t.either(queued).given(SUBMIT).either(say("Add docs."), queued);
+	},
+);
 
 transcript("a planner that just stops is reminded twice, and then the planning fails", (t) => {
 	t.given(DC_PLAN).when(TEXT, TEXT, TEXT);

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import {
 	explainToUser,
 	isControlTool,
+	lingeringTools,
 	offeredTools,
 	toolProblem,
 	whyBlocked,
@@ -14,7 +15,7 @@ import { TOOLS } from "../inputs.ts";
 import { CANCEL, CONSENT, PAUSE } from "./controls.ts";
 import { closeGoal, closePhase, finish, judge } from "./graph.ts";
 import { after, inContext, pauseOf } from "./notes.ts";
-import { confirmed, run } from "./plans.ts";
+import { confirmed, run, SUBMIT } from "./plans.ts";
 import { answerOn, DONE, step } from "./programs.ts";
 import { transcript } from "./transcript.ts";
 
@@ -57,9 +58,16 @@ transcript("a plan that the model closes has an epilogue, in which audited work 
 	after(t, "planning after one", [...closedTaskPlan, DC_PLAN, CANCEL], isClosedByModel);
 	after(t, "a program", [run(), answerOn()], isClosedByModel);
 	const late = (state) =>
-		["read", "bash", "task_plan"].map((tool) => whyTooLate(state, tool, tool === "bash") ?? "runs");
+		["read", "plan_read", "bash", "task_plan"].map((tool) => whyTooLate(state, tool, tool === "bash") ?? "runs");
 	after(t, "after a Task Plan", closedTaskPlan, late);
 	after(t, "after a goal", closedGoal, late);
+});
+
+transcript("the planner's tools linger while its draft waits, and the audit's once the plan is done", (t) => {
+	after(t, "drafting", [DC_PLAN], lingeringTools);
+	after(t, "a draft", [DC_PLAN, SUBMIT], lingeringTools);
+	after(t, "done", [taskPlan(), finish(1), closeGoal()], lingeringTools);
+	after(t, "cancelled", [taskPlan(), CANCEL], lingeringTools);
 });
 
 transcript("each kind of plan offers its own tools", (t) => {
