@@ -87,7 +87,7 @@ function currentStep(state: State): string | undefined {
 	const index = steps.findLastIndex(({ status }) => status !== "pending");
 	const { title, task } = steps[index] ?? {};
 	const number = task && task.id !== index + 1 ? ` (task ${task.id})` : "";
-	return title && `${isSettled(task) ? "after" : "at"} step ${index + 1}${number}, "${oneLine(title)}"`;
+	return title && `${isSettled(steps[index]) ? "after" : "at"} step ${index + 1}${number}, "${oneLine(title)}"`;
 }
 
 export function describeOutage({ retryAt, message }: Outage): string {

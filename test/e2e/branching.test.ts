@@ -144,6 +144,7 @@ describe("pi_check and pi_audit", () => {
 			pauseReason: "audit",
 			error: expect.stringContaining("Refused"),
 		});
+		await expect.poll(() => pi.ui.dialogs.at(-1)?.title).toMatch(/^The audit did not approve/);
 		await pi.send("/waymark retry");
 		await expect.poll(() => pi.model.requests.length).toBe(2);
 		await pi.until("paused");
@@ -162,6 +163,7 @@ describe("pi_check and pi_audit", () => {
 		];
 		const pi = await runJob(programFile(body), replies);
 		expect((await pi.until("paused")).pauseReason).toBe("checks");
+		await expect.poll(() => pi.ui.notices.join("\n")).toContain("after step 2");
 		await pi.send("/waymark retry");
 		await expect.poll(async () => (await pi.status()).error).toContain("changed after the audit");
 		await pi.send("/waymark resume");

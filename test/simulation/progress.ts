@@ -12,7 +12,8 @@ export async function goOn(world) {
 	const { request, dialog, job } = world;
 	if (request) return request.answer(honestReply(job, request));
 	// Retrying a program's audit hands back no step, so what fails its check is for the user to mend.
-	if (dialog?.title.startsWith(`A step failed: The check \`${checkOf(1)}`)) world.project.write(fileOf(1), "ok");
+	if (dialog?.title.startsWith(`The audit did not approve: The check \`${checkOf(1)}`))
+		world.project.write(fileOf(1), "ok");
 	if (dialog?.kind === "select") return world.choose(AGREEMENTS.find((choice) => dialog.options.includes(choice)));
 	if (dialog) return world.choose(dialog.kind === "confirm" ? true : undefined);
 	if (world.isInOutage) return world.type("/waymark pause");
