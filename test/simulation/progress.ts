@@ -29,14 +29,17 @@ export async function goOn(world) {
 /** Once the faults stop, the plan that is open finishes. If none is, a new one does. */
 export async function finish(world) {
 	world.story.push("The faults stop.");
+	let hasRecovered = false;
 	for (let steps = 0; steps < MAX_STEPS; steps++) {
 		await world.settle();
 		await assertAtRest(world);
 		const { state, error } = await world.pi.status();
 		const isResting = !world.request && !world.dialog;
 		if (isResting && state === "done") return;
+		// A failure from before the faults stopped stands until the plan is started again.
+		hasRecovered ||= state !== "failed";
 		if (isResting && state === "failed" && !world.reached.has("plan.abandoned"))
-			expect(steps, `it failed: ${error}`).toBe(0);
+			expect(hasRecovered, `it failed: ${error}`).toBe(false);
 		await goOn(world);
 	}
 	throw new Error(`The plan did not finish in ${MAX_STEPS} honest steps.`);
