@@ -1,6 +1,6 @@
 import type { CustomEntry, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { EMPTY_FOLD, type Fold, foldEntry, type JournalEntry, noteLostLine } from "../../machines/journal.ts";
-import { withheldTools } from "../../machines/scope.ts";
+import { REPORT_TOOL, withheldTools } from "../../machines/scope.ts";
 import { currentPlanId, isClosedByModel, isInFlight, type State, waitsForProvider } from "../../machines/state.ts";
 import { isJournalEntry, isMask } from "./entry-types.ts";
 import type { Ledger, Meter, Unbilled } from "./ledger.ts";
@@ -11,6 +11,8 @@ export interface Cursor {
 	readonly meter: Meter | undefined;
 	/** What a step withheld when pi last saved the tool set. pi restores that narrow set, so these are owed. */
 	readonly owedTools: readonly string[];
+	/** The set that pi last saved is a step's. pi can save it after a pause has already ended that step. */
+	readonly savedStepsTools?: boolean;
 	readonly stateAtCompaction: State | undefined;
 	readonly hasMasks?: true;
 	readonly unbilled?: Unbilled | undefined;
@@ -27,9 +29,14 @@ export function advance(cursor: Cursor, entry: SessionEntry, ledger: Ledger): Cu
 	if (entry.type === "compaction") return { ...next, stateAtCompaction: cursor.fold.state };
 	if (isMask(entry)) return { ...next, hasMasks: true };
 	if (!savesToolSet(entry)) return next;
-	if (!cursor.fold.damage) return { ...next, owedTools: withheldTools(cursor.fold.state) };
+	const { state, damage } = cursor.fold;
+	const savedStepsTools =
+		toolsIn(entry, "toolsAdded").includes(REPORT_TOOL) ||
+		(cursor.savedStepsTools === true && !toolsIn(entry, "toolsRemoved").includes(REPORT_TOOL));
+	const withheld = savedStepsTools ? state.execution.context.scope.withheld : withheldTools(state);
+	if (!damage) return { ...next, savedStepsTools, owedTools: withheld };
 	// With the journal in doubt, what pi saw taken away is the best record of it.
-	return { ...next, owedTools: [...cursor.owedTools, ...removedTools(entry)] };
+	return { ...next, savedStepsTools, owedTools: [...cursor.owedTools, ...toolsIn(entry, "toolsRemoved")] };
 }
 
 function advanceJournal(cursor: Cursor, entry: CustomEntry, ledger: Ledger): Cursor {
@@ -63,9 +70,9 @@ function savesToolSet(entry: SessionEntry): boolean {
 	return Boolean(entry.message.toolsAdded?.length || entry.message.toolsRemoved?.length);
 }
 
-function removedTools(entry: SessionEntry): string[] {
-	const removed = entry.type === "message" && entry.message.role === "system" ? entry.message.toolsRemoved : [];
-	return removed?.map(({ name }) => name) ?? [];
+function toolsIn(entry: SessionEntry, change: "toolsAdded" | "toolsRemoved"): string[] {
+	const tools = entry.type === "message" && entry.message.role === "system" ? entry.message[change] : [];
+	return tools?.map(({ name }) => name) ?? [];
 }
 
 /** Reads every branch, since spend is summed over all of them, and gives the cursor at the leaf. */

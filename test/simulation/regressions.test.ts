@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { startPi } from "../support/in-process.ts";
 import { runJob } from "../support/plan-scenes.ts";
-import { finishPart, heldReply, planFile } from "../support/plans.ts";
+import { DEFAULT_TOOLS, finishPart, heldReply, planFile } from "../support/plans.ts";
 import { call, HANG } from "../support/script.ts";
 
 /** Longer than Waymark takes to see that pi is idle. */
@@ -90,4 +90,20 @@ test("a plan resumed while /tree writes its summary does not run on the branch t
 	summary.release("Summary.");
 	await moving;
 	expect(await pi.status()).toMatchObject({ state: "paused", pauseReason: "interrupted" });
+});
+
+test("a step that pauses while its prompt is on its way gives the tools back after a restart", async () => {
+	const [sent, paused] = [Promise.withResolvers(), Promise.withResolvers()];
+	const slowStart = (pi) =>
+		pi.on("turn_start", async () => {
+			sent.resolve();
+			await paused.promise;
+		});
+	const first = await runJob(planFile(["read"]), [], { extensions: [slowStart] });
+	first.model.otherwise = HANG;
+	await sent.promise;
+	await first.send("/waymark pause");
+	paused.resolve();
+	await first.until("paused");
+	expect((await first.reopen()).activeTools()).toEqual(DEFAULT_TOOLS);
 });
