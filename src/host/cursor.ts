@@ -28,15 +28,15 @@ export function advance(cursor: Cursor, entry: SessionEntry, ledger: Ledger): Cu
 	const next = { ...cursor, unbilled, meter: ledger.book(cursor.meter, entry) };
 	if (entry.type === "compaction") return { ...next, stateAtCompaction: cursor.fold.state };
 	if (isMask(entry)) return { ...next, hasMasks: true };
-	if (!savesToolSet(entry)) return next;
+	const [added, removed] = [toolsIn(entry, "toolsAdded"), toolsIn(entry, "toolsRemoved")];
+	if (added.length + removed.length === 0) return next;
 	const { state, damage } = cursor.fold;
 	const savedStepsTools =
-		toolsIn(entry, "toolsAdded").includes(REPORT_TOOL) ||
-		(cursor.savedStepsTools === true && !toolsIn(entry, "toolsRemoved").includes(REPORT_TOOL));
+		added.includes(REPORT_TOOL) || (cursor.savedStepsTools === true && !removed.includes(REPORT_TOOL));
 	const withheld = savedStepsTools ? state.execution.context.scope.withheld : withheldTools(state);
 	if (!damage) return { ...next, savedStepsTools, owedTools: withheld };
 	// With the journal in doubt, what pi saw taken away is the best record of it.
-	return { ...next, savedStepsTools, owedTools: [...cursor.owedTools, ...toolsIn(entry, "toolsRemoved")] };
+	return { ...next, savedStepsTools, owedTools: [...cursor.owedTools, ...removed] };
 }
 
 function advanceJournal(cursor: Cursor, entry: CustomEntry, ledger: Ledger): Cursor {
@@ -63,11 +63,6 @@ function advanceJournal(cursor: Cursor, entry: CustomEntry, ledger: Ledger): Cur
 /** Such an entry is written when the session is next used, which can be days after the work stopped. */
 function recordsInterruption({ events: [first] }: JournalEntry): boolean {
 	return first?.type === "journal.restarted" || (!!first && "pause" in first && first.pause.reason === "interrupted");
-}
-
-function savesToolSet(entry: SessionEntry): boolean {
-	if (entry.type !== "message" || entry.message.role !== "system") return false;
-	return Boolean(entry.message.toolsAdded?.length || entry.message.toolsRemoved?.length);
 }
 
 function toolsIn(entry: SessionEntry, change: "toolsAdded" | "toolsRemoved"): string[] {

@@ -19,7 +19,7 @@ export async function callModel(
 	if (!model) return missingModel("No model is selected.");
 	const thinking = host.pi.getThinkingLevel();
 	let response: ProviderResponse | undefined;
-	const stream = registryOf(host).streamSimple(model, context, {
+	const stream = registryOf(host, piSettings(host)).streamSimple(model, context, {
 		signal: options.signal,
 		sessionId: host.state.execution.context.plan.id,
 		// A router may give 0 for its limit. pi then applies that of the model it routes to.
@@ -50,17 +50,21 @@ async function showStream(host: Host, stream: AsyncIterable<AssistantMessageEven
 }
 
 export function sideCallHost(host: Host): SideCallHost {
+	const settings = piSettings(host);
 	return {
-		registry: registryOf(host),
-		retry: SettingsManager.inMemory(host.pi.getSettings()).getRetrySettings(),
+		registry: registryOf(host, settings),
+		retry: settings.getRetrySettings(),
 		onRequest: () => host.dispatch({ type: "requestModel" }),
 		onResponse: (reply) => countUsage(host, reply),
 	};
 }
 
+function piSettings({ pi }: Host): SettingsManager {
+	return SettingsManager.inMemory(pi.getSettings());
+}
+
 /** pi applies these settings only to its own conversation. */
-function registryOf({ pi, ctx }: Host): SideCallHost["registry"] {
-	const manager = SettingsManager.inMemory(pi.getSettings());
+function registryOf({ ctx }: Host, manager: SettingsManager): SideCallHost["registry"] {
 	const retries = manager.getProviderRetrySettings();
 	const thinkingBudgets = manager.getThinkingBudgets();
 	const websocketConnectTimeoutMs = manager.getWebSocketConnectTimeoutMs();
